@@ -1,0 +1,1 @@
+"""Doing a job: decoding, the pipeline, exports, rendering, storage and the queue."""
