@@ -1,0 +1,1 @@
+"""Videos in: what a file holds, and its picture and sound on the clock that a player shows."""
