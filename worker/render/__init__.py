@@ -1,0 +1,1 @@
+"""Videos that show a result: the overlay and the reframed clip."""
