@@ -1,39 +1,52 @@
 """A quick look at a file: what it holds, or why it is refused."""
 
-import os
 import struct
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
 import av
-import numpy as np
 from av.container import InputContainer
+from av.video.reformatter import ColorRange, ColorTrc
 
 from models.errors import LipspotError
 from worker.limits import Limits
 from worker.media import refusals
-from worker.media.safety import reading_options
+from worker.media.fields import FieldOrder, field_order
+from worker.media.opening import Opening, read_opening
+from worker.media.safety import open_container
+from worker.media.timing import clock_may_jump, container_name, duration_of, frame_rate
 
-TRANSFERS: dict[int, Literal["pq", "hlg"]] = {16: "pq", 18: "hlg"}
+Hdr = Literal["pq", "hlg"]
+HDR_TRANSFERS: dict[int, Hdr] = {ColorTrc.SMPTE2084: "pq", ColorTrc.ARIB_STD_B67: "hlg"}
+# These list no streams, or not their sizes, ahead of the data.
+STREAMS_MAY_START_LATE = ("mpeg", "mpegts", "flv")
+WIDEST_PIXEL = 4
+# Offset and bytes by which a file that cannot be opened still shows that it was a video.
+SIGNATURES = ((4, b"ftyp"), (4, b"moov"), (4, b"mdat"), (4, b"wide"), (0, b"\x1aE\xdf\xa3"), (8, b"AVI "), (0, b"FLV\1"), (0, b"OggS"), (0, b"0&\xb2u"), (0, b"\x06\x0e+4"))  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Picture:
-    """How the picture is stored. Only the decoder needs this."""
+    """How the picture is stored. It is turned upright by transposing first, and then flipping."""
 
     stream: int = 0
     transposed: bool = False
     flipped_x: bool = False
     flipped_y: bool = False
     plain_luma: bool = True
-    hdr: Literal["pq", "hlg"] | None = None
-    field_order: Literal["tff", "bff", "auto"] = "auto"
+    hdr: Hdr | None = None
+    field_order: FieldOrder = "auto"
 
 
 @dataclass(frozen=True)
 class Media:
-    """A video that can be decoded. `width` and `height` are as a player shows it."""
+    """A video that can be decoded.
+
+    `width` and `height` are as a player shows it. `duration` is what the file declares, so decoding may give less or
+    more. `fps` is the typical rate of frames, not of fields. The fields after `audio_tracks` are for the decoder.
+    """
 
     path: Path
     width: int
@@ -49,17 +62,22 @@ class Media:
 
 
 def probe(path: Path, limits: Limits) -> Media:
+    """Describe a video from its headers and its first packets, or raise the refusal that says what is wrong with it."""
     try:
-        if not path.stat().st_size:
+        size = path.stat().st_size
+        if not path.is_file():
+            raise refusals.unreadable("it is a folder, a pipe or a device")
+        if not size:
             raise refusals.empty()
-        with open(os.open(path, os.O_RDONLY), "rb") as file:
-            options = reading_options(limits, late_streams=False)
-            with av.open(file, "r", options=options, metadata_errors="replace") as container:
-                return _describe(path, container, limits)
+        if size > limits.max_upload_bytes:
+            raise refusals.too_large(limits)
+        return _probe(path.absolute(), limits)
+    except av.ExitError:
+        raise refusals.decoder_timeout(limits) from None
     except av.FFmpegError:
-        raise refusals.not_video() from None
+        raise (refusals.truncated() if has_video_signature(path) else refusals.not_video()) from None
     except OSError as error:
-        raise refusals.unreadable(error) from None
+        raise refusals.unreadable(str(error.strerror).lower()) from None
 
 
 def check_audio_track(media: Media, audio_track: int) -> None:
@@ -72,40 +90,70 @@ def check_audio_track(media: Media, audio_track: int) -> None:
         )
 
 
-def _describe(path: Path, container: InputContainer, limits: Limits) -> Media:
-    streams = [s for s in container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
-    if not streams:
-        raise refusals.no_picture()
-    if not container.streams.audio:
-        raise refusals.no_sound()
-    stream = streams[0]
-    frame = next(container.decode(stream))
-    duration = container.duration / av.time_base if container.duration else None
+def has_video_signature(path: Path) -> bool:
+    with path.open("rb") as file:
+        head = file.read(16)
+    return any(head.startswith(signature, offset) for offset, signature in SIGNATURES)
+
+
+def _probe(path: Path, limits: Limits, *, late_streams: bool = False) -> Media:
+    with open_container(path, limits, late_streams=late_streams) as container:
+        if late_streams or container_name(container) not in STREAMS_MAY_START_LATE or _knows_its_streams(container):
+            return _describe(path, container, limits, late_streams)
+    return _probe(path, limits, late_streams=True)
+
+
+def _knows_its_streams(container: InputContainer) -> bool:
+    pictures = [stream.codec_context and stream.width for stream in container.streams.video]
+    sounds = [stream.channels for stream in container.streams.audio if stream.codec_context]
+    return any(pictures) and bool(sounds) and all(sounds)
+
+
+def _describe(path: Path, container: InputContainer, limits: Limits, late_streams: bool) -> Media:
+    if len(container.streams.audio) > limits.max_audio_tracks:
+        raise refusals.too_many_tracks(limits)
+    opening = read_opening(container, limits)
+    duration = duration_of(container, opening, limits)
     if duration and duration > limits.max_seconds:
         raise refusals.too_long(limits)
+    order = field_order(container, opening)
+    picture = _picture(opening, order)
+    width, height = _square_pixel_size(opening)
+    return Media(
+        path=path,
+        width=height if picture.transposed else width,
+        height=width if picture.transposed else height,
+        duration=duration,
+        fps=frame_rate(container, opening),
+        interlaced=order is not None,
+        audio_tracks=opening.audio_tracks,
+        picture=picture,
+        container=container_name(container),
+        clock_may_jump=clock_may_jump(container),
+        late_streams=late_streams,
+    )
+
+
+def _picture(opening: Opening, order: FieldOrder | None) -> Picture:
+    frame = opening.frame
     matrix = frame.side_data.get("DISPLAYMATRIX")
+    # A stored (x, y) is shown at (a x + c y, b x + d y).
     a, b, _, c, d = struct.unpack_from("5i", bytes(matrix)) if matrix else (1, 0, 0, 0, 1)
     transposed = abs(b) > abs(a)
-    width, height = int(np.round(frame.width * float(stream.sample_aspect_ratio or 1))), frame.height
-    if transposed:
-        width, height = height, width
-    picture = Picture(
-        stream.index,
-        transposed,
-        (c if transposed else a) < 0,
-        (b if transposed else d) < 0,
-        frame.format.name.startswith("yuv4") and frame.color_range != 2,
-        TRANSFERS.get(frame.color_trc),
+    return Picture(
+        stream=opening.stream.index,
+        transposed=transposed,
+        flipped_x=(c if transposed else a) < 0,
+        flipped_y=(b if transposed else d) < 0,
+        plain_luma=frame.format.name.startswith("yuv4") and frame.color_range != ColorRange.JPEG,
+        hdr=HDR_TRANSFERS.get(frame.color_trc),
+        field_order=order or "auto",
     )
-    return Media(
-        path.absolute(),
-        width,
-        height,
-        duration,
-        float(stream.guessed_rate or 25),
-        bool(frame.interlaced_frame),
-        tuple(n for n, s in enumerate(container.streams.audio) if s.codec_context),
-        picture,
-        container.format.name.split(",")[0],
-        bool(container.format.flags & av.format.Flags.ts_discont.value),
-    )
+
+
+def _square_pixel_size(opening: Opening) -> tuple[int, int]:
+    """Players keep the height and stretch the width."""
+    aspect = opening.stream.sample_aspect_ratio or Fraction(1)
+    if not 1 / WIDEST_PIXEL <= aspect <= WIDEST_PIXEL:
+        aspect = Fraction(1)
+    return max(1, round(opening.frame.width * aspect)), opening.frame.height

@@ -4,8 +4,8 @@ from models.errors import LipspotError
 from worker.limits import Limits
 
 
-def unreadable(error: OSError) -> LipspotError:
-    return LipspotError("unreadable_file", f"The file cannot be read: {error.strerror}.")
+def unreadable(cause: str) -> LipspotError:
+    return LipspotError("unreadable_file", f"The file cannot be read: {cause}.")
 
 
 def empty() -> LipspotError:
