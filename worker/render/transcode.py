@@ -1,0 +1,88 @@
+"""A clip's frames out of one ffmpeg, and the changed frames with the clip's sound into another."""
+
+import tempfile
+from collections.abc import Generator, Iterable
+from fractions import Fraction
+from itertools import count
+from pathlib import Path
+
+import ffmpeg
+import numpy as np
+
+from models.result import Localization, Video
+from worker.limits import Limits
+from worker.media import filters, refusals
+from worker.media.ffmpeg import Ffmpeg, file_url, on_players_clock, safe_input
+from worker.media.probe import Media
+from worker.render.frame import Frame
+
+OUTPUT_SETTINGS = {
+    "f": "mp4",
+    "c:v": "libx264",
+    "preset": "veryfast",
+    "crf": "20",
+    "pix_fmt": "yuv420p",
+    "c:a": "aac",
+    "b:a": "160k",
+    "movflags": "+faststart",
+}
+"""ffmpeg's output options for every rendered video."""
+
+BT709 = {"colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709", "range": "tv"}
+
+
+def even_size(video: Video) -> tuple[int, int]:
+    """H.264 needs even sides."""
+    return video.width + video.width % 2, video.height + video.height % 2
+
+
+def decode(media: Media, video: Video, *, limits: Limits) -> Generator[Frame, None, None]:
+    """Frame k shows time k / `video.fps`. The one frame is reused, and the caller may draw on it.
+
+    If the sound outlasts the picture, the last frame stays, as in a player.
+    """
+    size = even_size(video)
+    source = safe_input(media, limits)
+    output = filters.picture(source, media, size=size, rate=video.fps, pixels="yuv420p").output(
+        "pipe:1", format="rawvideo", pix_fmt="yuv420p", avioflags="direct", threads=1, **filters.steady(video.fps)
+    )
+    frame = Frame(*size)
+    decoded = np.empty_like(frame.bytes)
+    with Ffmpeg(on_players_clock(output, source, media), limits=limits) as process:
+        for index in count():
+            if not process.read_into(decoded.data):
+                break
+            if index / video.fps > limits.max_seconds:
+                raise refusals.too_long(limits)
+            frame.bytes[:] = decoded
+            yield frame
+        process.finish()
+    if index == 0:
+        raise refusals.undecodable("picture")
+    for _ in range(index, round(min(video.duration, limits.max_seconds) * video.fps)):
+        frame.bytes[:] = decoded
+        yield frame
+
+
+def encode(
+    frames: Iterable[Frame], size: tuple[int, int], media: Media, result: Localization, output: Path, *, limits: Limits
+) -> None:
+    """Write `output` whole or not at all, with the sound tracks that the result was made from."""
+    rate = Fraction(result.video.fps).limit_denominator(10_000)
+    picture = ffmpeg.input("pipe:0", format="rawvideo", pix_fmt="yuv420p", s="{}x{}".format(*size), framerate=str(rate))
+    source = safe_input(media, limits)
+    with tempfile.TemporaryDirectory(dir=output.parent, prefix=".lipspot-") as folder:
+        unfinished = Path(folder) / "video.mp4"
+        command = ffmpeg.output(
+            picture.filter("setparams", **BT709).filter("setsar", 1),
+            filters.sound(source, result.audio_tracks),
+            file_url(unfinished),
+            map_metadata=-1,  # a phone's clip says where it was filmed
+            map_chapters=-1,
+            **OUTPUT_SETTINGS,
+        )
+        with Ffmpeg(on_players_clock(command, source, media), limits=limits, feed=True) as process:
+            for frame in frames:
+                process.write(frame.bytes.data)
+            process.finish()
+        unfinished.replace(output)
