@@ -1,0 +1,1 @@
+"""One resource a module, each with a `router`."""
