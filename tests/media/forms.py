@@ -198,6 +198,8 @@ FORMS = {
     "mkv that broke off": Form(".mkv", MKV, **CUT_SHORT),
     "avi that broke off": Form(".avi", "-c:v mjpeg -q:v 2 -c:a pcm_s16le", **CUT_SHORT),
     "mpeg-ts that broke off": Form(".ts", MP4, **CUT_SHORT),
+    "flv that broke off": Form(".flv", MP4, **CUT_SHORT),
+    "mxf that broke off": Form(".mxf", f"{MPEG2} -c:a pcm_s16le -ar 48000", **CUT_SHORT),
     # Sound
     "8 khz": sounding("-c:a pcm_mulaw -ar 8000", ".mov"),
     "96 khz": sounding("-c:a aac -ar 96000"),

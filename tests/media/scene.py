@@ -10,7 +10,7 @@ import numpy as np
 from worker.limits import Limits
 from worker.media.decode import SAMPLE_RATE, read_frames, read_sound
 
-LIMITS = Limits()
+LIMITS = Limits(decoder_timeout_seconds=30)
 WIDTH, HEIGHT, SECONDS, MASTER_RATE = 320, 240, 2.6, 100
 SPEED, LEFT, TOP, SIDE = 100, 10, 40, 24
 

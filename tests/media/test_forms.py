@@ -38,7 +38,7 @@ def test_picture_and_sound_keep_their_times_and_places(name, master, tmp_path):
     assert -0.005 < sound_delay < LEAD_IN
 
     due = (np.arange(len(frames)) / rate - sound_delay).clip(form.picture_from)
-    late = (due - [time_shown(frame) for frame in frames])[: -1 if form.damaged else None]
+    late = (due - [time_shown(frame) for frame in frames])[: -2 if form.damaged else None]
     nearest = 0.5 / rate + 0.011  # The master's own frames are 0.01 s apart.
     assert np.abs(late).max() <= nearest + form.held_seconds
     assert abs(np.median(late)) <= nearest

@@ -1,11 +1,10 @@
 """A video's frames and sound, both on the player's clock, in flat memory."""
 
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from itertools import count, zip_longest
 
 import av
-import ffmpeg
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,27 +14,36 @@ from worker.media.ffmpeg import Ffmpeg, on_players_clock, safe_input
 from worker.media.probe import Media
 from worker.media.samples import SAMPLE_RATE, Samples, downmix, in_chunks, without_gaps
 
-__all__ = ["DAMAGE_WARNING", "SAMPLE_RATE", "read_frames", "read_sound"]
+__all__ = ["DAMAGE_WARNING", "SAMPLE_RATE", "read_frames", "read_pixels", "read_sound"]
 
 DAMAGE_WARNING = "The video is damaged or cut short; the parts that could be read were used, at their own times."
 FRAME_BUFFERS = 3
+TIMED_SAMPLES = {"format": "nut", "acodec": "pcm_f32le", "flush_packets": 0, "write_index": 0}
 
 
 def read_frames(
     media: Media, *, size: tuple[int, int], rate: float, limits: Limits, warnings: list[str], color: bool = False
 ) -> Generator[NDArray[np.uint8], None, None]:
-    """Yield (height, width) luma, or (height, width, 3) BGR with `color`; frame k shows time k / rate.
+    """Yield (height, width) luma from 16 to 235, or (height, width, 3) BGR with `color`; frame k shows time k / rate.
 
     The arrays are reused: a caller may keep the previous frame, and has to copy any that it keeps for longer.
     Interlaced video has frames of its own up to twice `media.fps`. Closing the generator ends ffmpeg.
     """
     pixels: filters.Pixels = "bgr24" if color else "gray"
+    return read_pixels(media, pixels, size=size, rate=rate, limits=limits, warnings=warnings)
+
+
+def read_pixels(
+    media: Media, pixels: filters.Pixels, *, size: tuple[int, int], rate: float, limits: Limits, warnings: list[str]
+) -> Generator[NDArray[np.uint8], None, None]:
+    """`read_frames` in any pixel format. A "yuv420p" frame is flat: its three planes, one after the other."""
     source = safe_input(media, limits)
     output = filters.picture(source, media, size=size, rate=rate, pixels=pixels).output(
         "pipe:1", format="rawvideo", pix_fmt=pixels, avioflags="direct", threads=1, **filters.steady(rate)
     )
     width, height = size
-    ring = np.empty((FRAME_BUFFERS, height, width, 3) if color else (FRAME_BUFFERS, height, width), np.uint8)
+    shape = {"gray": (height, width), "bgr24": (height, width, 3), "yuv420p": (height * width * 3 // 2,)}[pixels]
+    ring = np.empty((FRAME_BUFFERS, *shape), np.uint8)
     with Ffmpeg(on_players_clock(output, source, media), limits=limits) as process:
         for index in count():
             frame = ring[index % FRAME_BUFFERS]
@@ -46,29 +54,26 @@ def read_frames(
         process.finish()
     if index == 0:
         raise refusals.undecodable("picture")
-    if process.damaged:
-        _warn_of_damage(warnings)
+    _warn_of_damage(media, process, warnings)
 
 
 def read_sound(
     media: Media, tracks: Sequence[int], *, limits: Limits, warnings: list[str]
 ) -> Generator[Samples, None, None]:
-    """Yield the sum of the tracks as mono at `SAMPLE_RATE`, from time 0, in chunks of a second but for the last.
+    """Yield the mix of the tracks as mono at `SAMPLE_RATE`, from time 0, in chunks of a second but for the last.
 
     Gaps are filled with silence. Closing the generator ends ffmpeg.
     """
     with ExitStack() as stack:
         packets = [stack.enter_context(closing(_read_packets(media, track, limits, warnings))) for track in tracks]
-        chunks = zip_longest(*(downmix(in_chunks(without_gaps(each))) for each in packets), fillvalue=np.zeros(0))
-        mixed = map(_side_by_side, chunks)
-        yield from downmix(mixed) if len(tracks) > 1 else (chunk[:, 0] for chunk in mixed)
+        sounds = [downmix(in_chunks(without_gaps(each))) for each in packets]
+        yield from sounds[0] if len(sounds) == 1 else downmix(_side_by_side(sounds))
 
 
-def _side_by_side(chunks: Sequence[NDArray[np.floating]]) -> Samples:
-    columns = np.zeros((max(map(len, chunks)), len(chunks)), np.float32)
-    for column, chunk in enumerate(chunks):
-        columns[: len(chunk), column] = chunk
-    return columns
+def _side_by_side(sounds: Sequence[Iterator[Samples]]) -> Iterator[Samples]:
+    for chunks in zip_longest(*sounds, fillvalue=np.zeros(0, np.float32)):
+        length = max(map(len, chunks))
+        yield np.column_stack([np.pad(chunk, (0, length - len(chunk))) for chunk in chunks])
 
 
 def _read_packets(
@@ -78,34 +83,38 @@ def _read_packets(
     # wherever the track changes its format, and holds a whole gap in memory.
     source = safe_input(media, limits)
     sound = source[f"a:{track}"].filter("aresample", SAMPLE_RATE).filter("atrim", start=0)
-    output = ffmpeg.output(
-        sound,
-        "pipe:1",
-        format="nut",
-        acodec="pcm_f32le",
-        map_metadata=-1,
-        map_chapters=-1,
-        flush_packets=0,
-        write_index=0,
-    )
+    output = sound.output("pipe:1", map_metadata=-1, map_chapters=-1, **TIMED_SAMPLES)
+    end = 0
     with Ffmpeg(on_players_clock(output, source, media), limits=limits) as process:
-        with suppress(av.FFmpegError):  # The stream breaks off only if ffmpeg did, and `finish` says why.
+        try:
             for start, samples in _unpack(process):
                 _check_length(start / SAMPLE_RATE, limits)
+                end = start + len(samples)
                 yield start, samples
+        except av.FFmpegError as error:
+            process.finish()  # The stream breaks off when ffmpeg does, and this says why.
+            raise refusals.undecodable("sound") from error
         process.finish()
-    if process.damaged:
-        _warn_of_damage(warnings)
+    if not end and len(media.audio_tracks) == 1:
+        raise refusals.undecodable("sound") if process.damaged else refusals.no_sound()
+    _warn_of_damage(media, process, warnings)
 
 
 def _unpack(process: Ffmpeg) -> Iterator[tuple[int, Samples]]:
-    with av.open(process, "r", format="nut", metadata_errors="replace") as container:
+    """(start in samples, (n, channels) samples) for each packet of ffmpeg's output."""
+    with process.waiting():
+        container = av.open(process.output_url, "r", format="nut")
+    with container:
         stream = container.streams.audio[0]
         channels = stream.channels
         scale = float(SAMPLE_RATE * (stream.time_base or 0))
-        for packet in container.demux(stream):
-            if packet.pts is not None and packet.size % (4 * channels) == 0:
-                yield round(packet.pts * scale), np.frombuffer(bytes(packet), "<f4").reshape(-1, channels)
+        packets = container.demux(stream)
+        while True:
+            with process.waiting():
+                packet = next(packets)
+            if packet.pts is None or packet.size % (4 * channels):
+                return
+            yield round(packet.pts * scale), np.frombuffer(bytes(packet), "<f4").reshape(-1, channels)
 
 
 def _check_length(seconds: float, limits: Limits) -> None:
@@ -113,6 +122,6 @@ def _check_length(seconds: float, limits: Limits) -> None:
         raise refusals.too_long(limits)
 
 
-def _warn_of_damage(warnings: list[str]) -> None:
-    if DAMAGE_WARNING not in warnings:
+def _warn_of_damage(media: Media, process: Ffmpeg, warnings: list[str]) -> None:
+    if (media.broke_off or process.damaged) and DAMAGE_WARNING not in warnings:
         warnings.append(DAMAGE_WARNING)

@@ -34,10 +34,11 @@ Stream: TypeAlias = Any
 PIPE_BYTES = 2**20
 # Broadcast formats may restart their clock. A shorter jump forward is lost signal, and stays a gap.
 LONGEST_GAP_SECONDS = 60
+LONGEST_PAUSE_SECONDS = 3600  # In a recording of unknown length.
 WATCH_TICKS = 10
 EXIT_ON_SIGNAL = (255, 123)  # ffmpeg catches SIGTERM and SIGINT, and leaves with one of these.
 CRASHES = (-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGFPE, -signal.SIGILL)
-DAMAGE = re.compile(r"\[(error|fatal)\]|corrupt", re.IGNORECASE)
+DAMAGE = re.compile(r"\[(error|fatal)\]|corrupt|invalid dropping", re.IGNORECASE)
 OVERSIZE = "exceeds specified max pixel count"
 
 
@@ -45,9 +46,16 @@ class DecoderKilled(Exception):
     """ffmpeg was ended from outside. The video is not at fault, so the work can be tried again."""
 
 
+class _Name(str):
+    """ffmpeg-python hashes `str(argument)` as UTF-8, which a file's name need not be."""
+
+    def __str__(self) -> str:
+        return ascii(self)
+
+
 def file_url(path: Path) -> str:
     """Name a file so that ffmpeg takes no part of the name for an option or a protocol."""
-    return f"file:{path.absolute()}"
+    return _Name(f"file:{path.absolute()}")
 
 
 def safe_input(media: Media, limits: Limits, **options: object) -> Stream:
@@ -69,10 +77,16 @@ def on_players_clock(output: Stream, source: Stream, media: Media) -> Stream:
     In MPEG-TS, MPEG-PS and Ogg, ffmpeg finds time zero and mends jumps from the streams in use. So all are put to use.
     """
     if not media.clock_may_jump:
-        return output
-    streams = [source[str(media.picture.stream)], *(source[f"a:{track}"] for track in media.audio_tracks)]
-    discarded = ffmpeg.output(*streams, "-", format="null", codec="copy")
-    return ffmpeg.merge_outputs(output, discarded).global_args("-dts_delta_threshold", str(LONGEST_GAP_SECONDS))
+        # A jump by more than the whole video is a damaged time stamp, and ffmpeg then counts on from the last one.
+        longest = max(media.duration or LONGEST_PAUSE_SECONDS, LONGEST_GAP_SECONDS)
+        return output.global_args("-dts_error_threshold", f"{longest:.0f}")
+    # ffmpeg can deadlock on a stream that is both decoded and copied, so only the others are copied.
+    _, edges = ffmpeg.dag.topo_sort([output.node])
+    used = {selector for readers in edges[source.node].values() for *_, selector in readers}
+    wanted = [str(media.picture.stream), *(f"a:{track}" for track in media.audio_tracks)]
+    if unused := [source[selector] for selector in wanted if selector not in used]:
+        output = ffmpeg.merge_outputs(output, ffmpeg.output(*unused, "-", format="null", codec="copy"))
+    return output.global_args("-dts_delta_threshold", str(LONGEST_GAP_SECONDS))
 
 
 def run(command: Stream, *, limits: Limits, on_time: Callable[[float], None] = lambda _seconds: None) -> None:
@@ -120,15 +134,15 @@ class Ffmpeg:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def read(self, size: int) -> bytes:
-        """Up to `size` bytes; none at the end."""
-        with self._waiting():
-            return self._output.read(size)
+    @property
+    def output_url(self) -> str:
+        """The output, for libavformat to read while `waiting`."""
+        return f"pipe:{self._output.fileno()}"
 
     def read_into(self, buffer: memoryview) -> bool:
         """Fill the buffer; False if the output ends first."""
         rest = buffer.cast("B")
-        with self._waiting():
+        with self.waiting():
             while rest and (count := self._output.readinto(rest)):
                 rest = rest[count:]
         return not rest
@@ -136,7 +150,7 @@ class Ffmpeg:
     def write(self, data: memoryview) -> None:
         rest = data.cast("B")
         try:
-            with self._waiting():
+            with self.waiting():
                 while rest:
                     rest = rest[self._input.write(rest) :]
         except BrokenPipeError:
@@ -145,7 +159,7 @@ class Ffmpeg:
     def follow_progress(self, on_time: Callable[[float], None]) -> None:
         """Read the reports of `-progress pipe:1` to their end. They come during a hang too, with an unchanged time."""
         latest = 0
-        with self._waiting():
+        with self.waiting():
             for line in self._output:
                 if match := re.match(rb"out_time_us=(\d+|N/A)", line):
                     written = int(match[1]) if match[1].isdigit() else 0
@@ -158,7 +172,7 @@ class Ffmpeg:
         """Wait for ffmpeg's own end, and raise if it failed."""
         if self._input:
             self._input.close()
-        with self._waiting():
+        with self.waiting():
             self._log_reader.join()
             status = self._process.wait()
         self.close()
@@ -179,7 +193,8 @@ class Ffmpeg:
         self._output.close()
 
     @contextmanager
-    def _waiting(self) -> Iterator[None]:
+    def waiting(self) -> Iterator[None]:
+        """The caller waits for ffmpeg, so the time counts towards a hang."""
         self._idle_ticks = 0
         try:
             yield

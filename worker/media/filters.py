@@ -68,11 +68,12 @@ def steady(rate: float) -> dict[str, str]:
 
 def sound(source: Stream, tracks: Sequence[int]) -> Stream:
     """The tracks mixed to 48 kHz stereo for listening, with gaps filled."""
-    streams = [
-        source[f"a:{track}"].filter("aresample", 48000, ochl="stereo", first_pts=0, min_hard_comp=0.02, **{"async": 1})
-        for track in tracks
-    ]
-    return streams[0] if len(streams) == 1 else ffmpeg.filter(streams, "amix", inputs=len(streams), normalize=0)
+    options = {"ochl": "stereo", "async": 1, "min_hard_comp": 0.02}
+    if len(tracks) == 1:
+        # A late start stays in the time stamps: padding from time 0 would be repeated whenever the filters restart.
+        return source[f"a:{tracks[0]}"].filter("aresample", 48000, **options)
+    streams = [source[f"a:{track}"].filter("aresample", 48000, first_pts=0, **options) for track in tracks]
+    return ffmpeg.filter(streams, "amix", inputs=len(streams), normalize=0)
 
 
 def _exact(rate: float) -> Fraction:
@@ -83,7 +84,8 @@ def _at_rate(stream: Stream, rate: float, *, source_rate: float) -> Stream:
     # The fps filter takes the last frame up to half an output period late. Shifted so, that frame is the nearest.
     if shift := round(1e6 * (0.5 / rate - 0.5 / source_rate)):
         stream = stream.filter("settb", "AVTB").filter("setpts", f"PTS+{shift}")
-    return stream.filter("fps", str(_exact(rate)))
+    # Frames before time 0 would not all be dropped at the output, and would delay the rest.
+    return stream.filter("fps", str(_exact(rate))).filter("trim", start_pts=0)
 
 
 def _luma_plane(stream: Stream, formats: str) -> Stream:

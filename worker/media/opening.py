@@ -20,6 +20,7 @@ from worker.media import refusals
 ENOUGH_FRAMES = 90
 FEWEST_FRAMES = 12
 ENOUGH_BYTES = 8 * 2**20
+MOST_BYTES_BEFORE_SOUND = 64 * 2**20
 MOST_PACKETS = 200_000
 MOST_TRIES = 1500  # A recording may start many seconds before its first keyframe.
 FAIR_TRIES = 20
@@ -57,7 +58,8 @@ class _Trial:
             unit = float(packet.time_base)
             self.start = min(self.start, stamp * unit)
             self.end = max(self.end, (stamp + (packet.duration or 0)) * unit)
-        self.decode(packet.stream, packet)
+        if self.frame is None and not packet.has_sidedata("encryption_info"):
+            self.decode(packet.stream, packet)
 
     def decode(self, stream: Any, packet: av.Packet[Any] | None) -> None:
         if self.frame is None and stream.codec_context:
@@ -72,23 +74,29 @@ def packets_of(container: InputContainer, streams: Sequence[Stream]) -> Iterator
         yield from (packet for packet in container.demux(list(streams)) if packet.size)
 
 
+def footage_streams(container: InputContainer) -> list[av.VideoStream]:
+    return [stream for stream in container.streams.video if not stream.disposition & NOT_FOOTAGE]
+
+
 def read_opening(container: InputContainer, limits: Limits) -> Opening:
-    pictures = [stream for stream in container.streams.video if not stream.disposition & NOT_FOOTAGE]
+    pictures = footage_streams(container)
     sounds = container.streams.audio
     if not pictures:
         raise _without_picture(container)
-    for stream in pictures:
-        if stream.codec_context and stream.width * stream.height > limits.max_pixels:
-            raise refusals.too_many_pixels(limits)
 
     trials: dict[int, _Trial] = defaultdict(_Trial)
-    bytes_read, is_whole_file = 0, False
+    bytes_read, is_whole_file, awaits_sound = 0, False, bool(sounds)
     for packet in islice(packets_of(container, [*pictures, *sounds]), MOST_PACKETS):
         trial = trials[packet.stream.index]
         trial.add(packet)
         bytes_read += packet.size
         enough = ENOUGH_FRAMES if bytes_read < ENOUGH_BYTES else FEWEST_FRAMES
-        if packet.stream.type == "video" and trial.packets >= (enough if trial.frame else MOST_TRIES):
+        awaits_sound = awaits_sound and packet.stream.type == "video" and bytes_read < MOST_BYTES_BEFORE_SOUND
+        if (
+            packet.stream.type == "video"
+            and trial.packets >= (enough if trial.frame else MOST_TRIES)
+            and not awaits_sound
+        ):
             break
     else:
         is_whole_file = sum(trial.packets for trial in trials.values()) < MOST_PACKETS
@@ -117,14 +125,15 @@ def _without_picture(container: InputContainer) -> LipspotError:
 
 
 def _audio_tracks(sounds: Sequence[av.AudioStream], trials: dict[int, _Trial], is_whole_file: bool) -> tuple[int, ...]:
-    decoded, untried, failed = [], [], []
+    usable: list[int] = []
+    failing: list[int] = []
     for track, stream in enumerate(sounds):
         trial = trials[stream.index]
         if trial.frame:
-            decoded.append(track)
+            usable.append(track)
         elif stream.codec_context and stream.channels and not is_whole_file:
-            (untried if trial.packets < FAIR_TRIES else failed).append(track)
+            (usable if trial.packets < FAIR_TRIES else failing).append(track)
     # A track that starts badly may get better, which matters if there is no other.
-    if tracks := sorted(decoded + untried) or failed[:1]:
+    if tracks := usable or failing[:1]:
         return tuple(tracks)
     raise refusals.undecodable("sound") if any(trials[s.index].packets for s in sounds) else refusals.no_sound()

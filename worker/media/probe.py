@@ -13,8 +13,9 @@ from av.video.reformatter import ColorRange, ColorTrc
 from models.errors import LipspotError
 from worker.limits import Limits
 from worker.media import refusals
+from worker.media.endings import broke_off
 from worker.media.fields import FieldOrder, field_order
-from worker.media.opening import Opening, read_opening
+from worker.media.opening import Opening, footage_streams, read_opening
 from worker.media.safety import open_container
 from worker.media.timing import clock_may_jump, container_name, duration_of, frame_rate
 
@@ -59,6 +60,7 @@ class Media:
     container: str = "mov"
     clock_may_jump: bool = False
     late_streams: bool = False
+    broke_off: bool = False
 
 
 def probe(path: Path, limits: Limits) -> Media:
@@ -98,9 +100,19 @@ def has_video_signature(path: Path) -> bool:
 
 def _probe(path: Path, limits: Limits, *, late_streams: bool = False) -> Media:
     with open_container(path, limits, late_streams=late_streams) as container:
+        _check_size(container, limits)
+        if any(stream.codec_context and not stream.width for stream in footage_streams(container)):
+            # A decoder that refuses a picture for its size also wipes the size that the file declares.
+            with open_container(path, limits, late_streams=late_streams, decode=False) as undecoded:
+                _check_size(undecoded, limits)
         if late_streams or container_name(container) not in STREAMS_MAY_START_LATE or _knows_its_streams(container):
             return _describe(path, container, limits, late_streams)
     return _probe(path, limits, late_streams=True)
+
+
+def _check_size(container: InputContainer, limits: Limits) -> None:
+    if any(s.codec_context and s.width * s.height > limits.max_pixels for s in footage_streams(container)):
+        raise refusals.too_many_pixels(limits)
 
 
 def _knows_its_streams(container: InputContainer) -> bool:
@@ -113,7 +125,8 @@ def _describe(path: Path, container: InputContainer, limits: Limits, late_stream
     if len(container.streams.audio) > limits.max_audio_tracks:
         raise refusals.too_many_tracks(limits)
     opening = read_opening(container, limits)
-    duration = duration_of(container, opening, limits)
+    fps = frame_rate(container, opening)
+    duration = duration_of(container, opening, fps, limits)
     if duration and duration > limits.max_seconds:
         raise refusals.too_long(limits)
     order = field_order(container, opening)
@@ -124,13 +137,14 @@ def _describe(path: Path, container: InputContainer, limits: Limits, late_stream
         width=height if picture.transposed else width,
         height=width if picture.transposed else height,
         duration=duration,
-        fps=frame_rate(container, opening),
+        fps=fps,
         interlaced=order is not None,
         audio_tracks=opening.audio_tracks,
         picture=picture,
         container=container_name(container),
         clock_may_jump=clock_may_jump(container),
         late_streams=late_streams,
+        broke_off=broke_off(path, container_name(container)),
     )
 
 

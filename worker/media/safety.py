@@ -33,9 +33,11 @@ def reading_options(limits: Limits, *, late_streams: bool) -> dict[str, str]:
 
 
 @contextmanager
-def open_container(path: Path, limits: Limits, *, late_streams: bool) -> Iterator[InputContainer]:
+def open_container(path: Path, limits: Limits, *, late_streams: bool, decode: bool = True) -> Iterator[InputContainer]:
     """Open a video in this process. libavformat gets the bytes without the name, so only they decide the format."""
     options = reading_options(limits, late_streams=late_streams) | {"protocol_whitelist": "none"}
+    if not decode:
+        options["codec_whitelist"] = "none"
     timeout = limits.decoder_timeout_seconds
     with (
         _NamelessFile(path) as file,

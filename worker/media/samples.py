@@ -34,7 +34,10 @@ def without_gaps(packets: Iterable[tuple[int, Samples]]) -> Iterator[Samples]:
         if not waiting or (packet and len(waiting) < LOOK_AHEAD_PACKETS):
             continue
         samples = waiting.popleft()
-        step = drifts[0] if shift is None else _shared_step(min(drifts) - shift, max(drifts) - shift)
+        if shift is None:
+            step = drifts[0]
+        else:
+            step = _shared_step(min(drifts) - shift, max(drifts) - shift) if packet else 0
         drifts.popleft()
         shift = (shift or 0) + step
         excess -= step

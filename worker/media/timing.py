@@ -24,7 +24,7 @@ def container_name(container: InputContainer) -> str:
 
 
 def clock_may_jump(container: InputContainer) -> bool:
-    return bool(container.format.flags & av.format.Flags.ts_discont.value)
+    return av.format.Flags.ts_discont in av.format.Flags(container.format.flags)
 
 
 def frame_rate(container: InputContainer, opening: Opening) -> float:
@@ -45,7 +45,7 @@ def frame_rate(container: InputContainer, opening: Opening) -> float:
     return float(min(max(rate, SLOWEST_RATE), FASTEST_RATE))
 
 
-def duration_of(container: InputContainer, opening: Opening, limits: Limits) -> float | None:
+def duration_of(container: InputContainer, opening: Opening, fps: float, limits: Limits) -> float | None:
     """Seconds from the player's time zero to the end; None if the file does not say, or cannot be right."""
     name = container_name(container)
     measured = opening.seconds_read if opening.is_whole_file and not clock_may_jump(container) else None
@@ -54,7 +54,7 @@ def duration_of(container: InputContainer, opening: Opening, limits: Limits) -> 
         return measured or None
     duration = container.duration / av.time_base
     start = (container.start_time or 0) / av.time_base
-    by_size = max(opening.seconds_read * container.size / opening.bytes_read, 1e-3)
+    by_size = (len(opening.stamps) + 1) / fps * (container.size or 1) / opening.bytes_read
     if name in DURATION_MAY_BE_END and 0 < start < duration:
         duration = min(duration, duration - start, key=lambda seconds: abs(math.log(seconds / by_size)))
     if clock_may_jump(container) and duration > max(limits.max_seconds, 10 * by_size):
@@ -70,7 +70,7 @@ def frame_times(container: InputContainer, stream_index: int, fps: float) -> NDA
     if np.isnan(stamps).any() or clock_may_jump(container):
         start = 0 if stream.start_time is None else stream.start_time * unit - zero
         return start + np.arange(len(stamps)) / fps
-    return np.sort(stamps) * unit - zero
+    return np.sort(stamps * unit - zero)
 
 
 def _steps(container: InputContainer, opening: Opening) -> NDArray[np.float64]:
