@@ -7,6 +7,7 @@ from models.naming import with_names
 from tests.exports.results import result_of
 from worker.render.contours import isocontours
 from worker.render.frame import Frame
+from worker.render.lettering import legible
 from worker.render.overlay import Overlay
 from worker.render.trail import trails
 
@@ -59,3 +60,8 @@ def test_any_name_is_drawn_inside_the_picture(name):
     at_the_edge = result_of([("S1", 0, 1)], places={"S1": (1275, 715)})
     rows, columns = np.nonzero(marks(with_names(at_the_edge, {"S1": name}), 5))
     assert np.ptp(rows) >= 30 and 20 < np.ptp(columns) < 700
+
+
+def test_letters_that_the_font_lacks_are_not_drawn_as_question_marks():
+    assert legible("Zoë Nguyễn? 🎤") == "Zoë Nguyen?"
+    assert np.array_equal(marks(with_names(RESULT, {"S1": "田中"}), 1), marks(RESULT, 1))

@@ -4,7 +4,6 @@ from bisect import bisect
 from collections.abc import Iterator
 from itertools import cycle, pairwise
 
-import cv2
 import numpy as np
 
 from models.arrays import Floats
@@ -12,12 +11,12 @@ from models.naming import label
 from models.result import Localization, Window
 from worker.render.contours import isocontours
 from worker.render.frame import Color, Frame
+from worker.render.lettering import legible, lettering
 from worker.render.trail import Box, trails
 
 SPEAKER_COLORS = [(255, 196, 61), (86, 204, 242), (255, 138, 173), (128, 222, 132), (190, 160, 255), (255, 150, 90)]
 LEVEL_COLORS = [(70, 130, 255), (40, 210, 230), (110, 235, 100), (255, 225, 50), (255, 110, 50)]
 WHITE, DARK = (255, 255, 255), (24, 27, 33)
-LONGEST_LABEL = 28
 LABEL_GAP = 0.2  # below the chin, in face heights
 
 
@@ -35,8 +34,11 @@ class Overlay:
         self._unit = max(min(result.video.width, result.video.height) / 720, 0.6)
         self._line = max(round(2 * self._unit), 1)
         self._colors = dict(zip(self._trails, cycle(SPEAKER_COLORS), strict=False))
-        texts = [(None, "Voice off screen"), *((speaker.id, label(speaker)) for speaker in result.speakers)]
-        self._labels = {speaker: _lettering(text, round(22 * self._unit)) for speaker, text in texts}
+        texts = [
+            (None, "Voice off screen"),
+            *((speaker.id, legible(label(speaker)) or speaker.id) for speaker in result.speakers),
+        ]
+        self._labels = {speaker: lettering(text, round(22 * self._unit)) for speaker, text in texts}
 
     def draw(self, frame: Frame, time: float) -> Frame:
         if self._result.windows:
@@ -87,18 +89,8 @@ def _corners(face: Box) -> list[Floats]:
     ]
 
 
-def _lettering(text: str, size: int) -> Floats:
-    """How much of each pixel of a label the text covers, with margins."""
-    text = text if len(text) <= LONGEST_LABEL else text[: LONGEST_LABEL - 1] + "…"
-    sheet = np.zeros((round(1.5 * size), 2 * size * (len(text) + 2)), np.uint8)
-    origin = (sheet.shape[1] // 2, round(1.1 * size))  # room for scripts that run either way
-    cv2.putText(sheet, text, origin, (255,), cv2.FontFace("sans"), size, 500)
-    left, _, width, _ = cv2.boundingRect(sheet)
-    return np.pad(sheet[:, left : left + width], [(0, 0), (round(0.6 * size),) * 2]) / np.float32(255)
-
-
-def _draw_label(frame: Frame, lettering: Floats, middle: float, top: float, ground: Color, ink: Color) -> None:
-    height, width = lettering.shape
+def _draw_label(frame: Frame, text: Floats, middle: float, top: float, ground: Color, ink: Color) -> None:
+    height, width = text.shape
     x = max(min(round(middle - width / 2), frame.width - width), 0)
     y = max(min(round(top), frame.height - height), 0)
     radius = (height - 1) / 2
@@ -106,4 +98,4 @@ def _draw_label(frame: Frame, lettering: Floats, middle: float, top: float, grou
     end = radius * np.stack([np.cos(angles), np.sin(angles)], axis=1)
     centres = np.array([(x + max(width - radius, radius), y + radius), (x + radius, y + radius)])
     frame.fill(np.concatenate([centres[0] + end, centres[1] - end]), ground)
-    frame.stamp(lettering, x, y, ink)
+    frame.stamp(text, x, y, ink)

@@ -2,16 +2,16 @@
 
 import tempfile
 from collections.abc import Generator, Iterable
+from contextlib import closing
 from fractions import Fraction
-from itertools import count
 from pathlib import Path
 
 import ffmpeg
-import numpy as np
 
 from models.result import Localization, Video
 from worker.limits import Limits
-from worker.media import filters, refusals
+from worker.media import filters
+from worker.media.decode import read_pixels
 from worker.media.ffmpeg import Ffmpeg, file_url, on_players_clock, safe_input
 from worker.media.probe import Media
 from worker.render.frame import Frame
@@ -42,25 +42,14 @@ def decode(media: Media, video: Video, *, limits: Limits) -> Generator[Frame, No
     If the sound outlasts the picture, the last frame stays, as in a player.
     """
     size = even_size(video)
-    source = safe_input(media, limits)
-    output = filters.picture(source, media, size=size, rate=video.fps, pixels="yuv420p").output(
-        "pipe:1", format="rawvideo", pix_fmt="yuv420p", avioflags="direct", threads=1, **filters.steady(video.fps)
-    )
-    frame = Frame(*size)
-    decoded = np.empty_like(frame.bytes)
-    with Ffmpeg(on_players_clock(output, source, media), limits=limits) as process:
-        for index in count():
-            if not process.read_into(decoded.data):
-                break
-            if index / video.fps > limits.max_seconds:
-                raise refusals.too_long(limits)
-            frame.bytes[:] = decoded
+    frame, missing = Frame(*size), round(video.duration * video.fps)
+    with closing(read_pixels(media, "yuv420p", size=size, rate=video.fps, limits=limits, warnings=[])) as pictures:
+        for picture in pictures:
+            frame.bytes[:] = picture
+            missing -= 1
             yield frame
-        process.finish()
-    if index == 0:
-        raise refusals.undecodable("picture")
-    for _ in range(index, round(min(video.duration, limits.max_seconds) * video.fps)):
-        frame.bytes[:] = decoded
+    for _ in range(missing):
+        frame.bytes[:] = picture
         yield frame
 
 
