@@ -17,6 +17,6 @@ class Limits(BaseSettings):
     max_pixels: PositiveInt = Field(default=8192 * 4320, description="Width times height of the picture.")
     max_audio_tracks: PositiveInt = Field(default=32, description="Sound tracks in one video.")
     max_training_clips: PositiveInt = Field(default=2000, description="Clips, or annotation files, in one training.")
-    max_annotation_bytes: PositiveInt = Field(default=64 * MIB, description="One annotation file, unzipped.")
+    max_annotation_bytes: PositiveInt = Field(default=32 * MIB, description="One annotation file, unzipped.")
     max_model_bytes: PositiveInt = Field(default=16 * MIB, description="One model file.")
     decoder_timeout_seconds: PositiveFloat = Field(default=120, description="How long ffmpeg may make no progress.")

@@ -17,10 +17,7 @@ HEVC = "-c:v libx265 -preset ultrafast -crf 16 -x265-params log-level=none -pix_
 VPX = "-deadline realtime -cpu-used 8 -b:v 2M -c:a libopus"
 AS_SDR = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"
 TO_HDR = AS_SDR + ",zscale=t={}:p=bt2020:m=bt2020nc:npl=203,format=yuv420p10le"
-TO_HLG = (
-    AS_SDR
-    + ",zscale=t=linear:npl=203,format=gbrpf32le,exposure=-2.3,zscale=t=arib-std-b67:p=bt2020:m=bt2020nc:npl=1000"
-)
+NTSC = "30000/1001"
 FIELDS = "-flags +ilme+ildct"
 COVER = "-f lavfi -i color=red:s=64x64:d=0.04"
 
@@ -136,6 +133,8 @@ FORMS = {
     "mkv": Form(".mkv", f"{MP4} -bf 2"),
     "avi with mjpeg": Form(".avi", "-c:v mjpeg -q:v 2 -c:a pcm_s16le"),
     "avi with mpeg-4 and mp3": Form(".avi", "-c:v mpeg4 -q:v 2 -c:a libmp3lame"),
+    "avi with B-frames": Form(".avi", f"{H264} -bf 3 -b-pyramid normal -c:a pcm_s16le"),
+    "mpeg-ps that stamps few frames": Form(".vob", f"{H264} -crf 28 -c:a ac3"),
     "mpeg-ps": Form(".mpg", f"{MPEG2} -c:a mp2"),
     "mpeg-ts": Form(".ts", f"{MP4} -bf 2"),
     "avchd": Form(".m2ts", f"{H264} -c:a ac3"),
@@ -146,6 +145,7 @@ FORMS = {
     "dv": Form(
         ".dv", "-ar 48000 -ac 2 -pix_fmt yuv420p", "scale=720:576,interlace=bff:0", "50", scale=0, interlaced=True
     ),
+    "ntsc dv": Form(".dv", "-ar 48000 -ac 2 -pix_fmt yuv411p", "scale=720:480", NTSC, fps=30000 / 1001, scale=0),
     "webm with vp9": Form(".webm", f"-c:v libvpx-vp9 {VPX}"),
     "webm from a browser": Form(".webm", f"-c:v libvpx {VPX} -live 1 -fps_mode vfr -enc_time_base:v 1/1000", JITTER),
     "av1": Form(".mkv", "-c:v libaom-av1 -usage realtime -cpu-used 8 -crf 20 -c:a libopus"),
@@ -153,6 +153,8 @@ FORMS = {
     "hdr with pq": Form(".mp4", HEVC, TO_HDR.format("smpte2084")),
     "hdr with hlg": Form(".mov", HEVC, TO_HDR.format("arib-std-b67")),
     "full range": Form(".mp4", MP4, "scale=out_range=pc"),
+    "grey": Form(".mkv", "-c:v ffv1 -pix_fmt gray -c:a flac"),
+    "packed yuv": Form(".avi", "-c:v rawvideo -pix_fmt yuyv422 -c:a pcm_u8"),
     "rgb": Form(".mkv", "-c:v libx264rgb -preset ultrafast -crf 10 -c:a flac"),
     # The picture's shape
     "turned left": turned("transpose=clock", "-display_rotation 90"),
@@ -173,8 +175,8 @@ FORMS = {
     "cover art first": Form(".mkv", MKV, then=remuxed(COVER, "-map 0 -map 1 -c:v:0 mjpeg")),
     # Timing
     "10 fps": at_rate("10", 10),
-    "29.97 fps": at_rate("30000/1001", 30000 / 1001),
-    "29.97 fps in milliseconds": Form(".mkv", MKV, rate="30000/1001", fps=30000 / 1001),
+    "29.97 fps": at_rate(NTSC, 30000 / 1001),
+    "29.97 fps in milliseconds": Form(".mkv", MKV, rate=NTSC, fps=30000 / 1001),
     "60 fps": at_rate("60", 60),
     "120 fps": at_rate("120", 120),
     "variable rate": Form(".mp4", f"{MP4} -fps_mode vfr", r"select='gt(t\,0.6)+not(mod(n\,2))'", held_seconds=0.04),

@@ -51,9 +51,13 @@ def test_other_content_is_refused(content, code, tmp_path):
         ("mute.mpg", "-r 25 -an", "no_audio"),
         ("mute.gif", "-t 0.1", "no_audio"),
         ("empty track.mkv", f"{MP4} -af atrim=start=10", "no_audio"),
-        ("locked.mp4", f"{MP4} -encryption_scheme cenc-aes-ctr -encryption_key {'1' * 32} -encryption_kid {'2' * 32}", "undecodable"),
+        (
+            "locked.mp4",
+            f"{MP4} -encryption_scheme cenc-aes-ctr -encryption_key {'1' * 32} -encryption_kid {'2' * 32}",
+            "undecodable",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_file_without_both_picture_and_sound_is_refused(name, options, code, master, tmp_path):
     ffmpeg("-i", master, *options.split(), tmp_path / name)
     assert refusal(probe, tmp_path / name, LIMITS) == code

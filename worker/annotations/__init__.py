@@ -1,35 +1,33 @@
 """Mouth annotations for training, in the forms that people have them."""
 
-import json
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-import numpy as np
-
 from models.annotation import Annotation
+from models.errors import LipspotError
+from worker.annotations.files import is_annotation_file, read_entries
+from worker.annotations.matching import match_clips
+from worker.annotations.placing import Clip
 from worker.limits import Limits
 from worker.media.probe import Media
 
-
-def is_annotation_file(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(64).lstrip()[:1] in (b"{", b"[")
+__all__ = ["is_annotation_file", "read_annotations"]
 
 
 def read_annotations(files: Mapping[str, Path], clips: Mapping[str, Media], limits: Limits) -> list[Annotation]:
-    found = []
-    for path in files.values():
-        data = json.loads(path.read_bytes())
-        for entry in data if isinstance(data, list) else [data]:
-            boxes = entry["mouth"] if isinstance(entry["mouth"], list) else [entry["mouth"]]
-            found.append(
-                Annotation(
-                    next(name for name in clips if Path(name).name == entry["clip"]),
-                    np.array([box.get("time", 0) for box in boxes], float),
-                    np.array([[box[key] for key in ("x", "y", "width", "height")] for box in boxes], float),
-                    entry.get("eye_distance"),
-                    tuple(map(tuple, entry["speech"])) if "speech" in entry else None,
-                    entry.get("talker"),
-                )
-            )
-    return found
+    """One annotation for each mouth, in the order of `clips`. The keys are the names that the user knows.
+
+    Raises `LipspotError` with the file and the entry of the first fault, or the clips that have no annotation.
+    """
+    if max(len(files), len(clips)) > limits.max_training_clips:
+        raise LipspotError(
+            "too_many_files",
+            f"A training takes up to {limits.max_training_clips} clips, and as many annotation files. "
+            "Use fewer, or raise LIPSPOT_MAX_TRAINING_CLIPS.",
+        )
+    entries = [(name, entry) for name, path in files.items() for entry in read_entries(name, path, limits)]
+    by_clip = defaultdict(list)
+    for (_, entry), clip in zip(entries, match_clips(entries, clips), strict=True):
+        by_clip[clip].append(entry)
+    return [each for name, media in clips.items() for each in Clip(name, media, limits).annotations(by_clip[name])]

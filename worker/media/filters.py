@@ -11,7 +11,6 @@ from worker.media.probe import Media, Picture
 
 Pixels = Literal["gray", "bgr24", "yuv420p"]
 
-PLANAR_YUV = "|".join(f"yuv{chroma}p{depth}" for chroma in (420, 422, 444) for depth in ("", "10le", "12le"))
 ASPECT_TOLERANCE = 0.04
 
 # From an HDR signal in ld(0) to light, with diffuse white (203 nits in ITU-R BT.2408) at 1. Curves of ITU-R BT.2100.
@@ -21,7 +20,11 @@ HDR_LIGHT = {
 }
 # From that light to an SDR signal, with a shoulder for the highlights.
 SDR_SIGNAL = "st(0,pow(ld(0),1/2.4));if(lt(ld(0),0.8),ld(0),0.8+0.2*tanh((ld(0)-0.8)/0.2))"
-BT2020_TO_BT709 = {"rr": 1.66, "rg": -0.59, "rb": -0.07, "gr": -0.12, "gg": 1.13, "gb": -0.01, "br": -0.02, "bg": -0.1, "bb": 1.12}  # fmt: skip
+BT2020_TO_BT709 = {
+    **{"rr": 1.66, "rg": -0.59, "rb": -0.07},
+    **{"gr": -0.12, "gg": 1.13, "gb": -0.01},
+    **{"br": -0.02, "bg": -0.10, "bb": 1.12},
+}
 
 
 def picture(source: Stream, media: Media, *, size: tuple[int, int], rate: float, pixels: Pixels) -> Stream:
@@ -31,23 +34,25 @@ def picture(source: Stream, media: Media, *, size: tuple[int, int], rate: float,
     """
     stored = media.picture
     stream = source[str(stored.stream)]
-    from_plane = pixels == "gray" and stored.plain_luma
+    from_plane = stored.planar_format if pixels == "gray" else None
     if not media.interlaced:
-        stream = _at_rate(stream, rate, source_rate=media.fps)
+        stream = _at_rate(stream, rate, source_rate=media.fps, delay=stored.delay)
     if from_plane:
-        stream = _luma_plane(stream, PLANAR_YUV)
+        stream = _luma_plane(stream, from_plane, full_range=stored.full_range)
     if media.interlaced:
         # Each field is interpolated to a whole frame in its own place, so the one-line shift between fields is gone.
         fields = 2 if rate > media.fps * 1.01 else 1
         mode = "send_field" if fields == 2 else "send_frame"
         stream = stream.filter("bwdif", mode=mode, parity=stored.field_order, deint="all")
-        stream = _at_rate(stream, rate, source_rate=fields * media.fps)
+        stream = _at_rate(stream, rate, source_rate=fields * media.fps, delay=stored.delay)
 
     width, height = size[::-1] if stored.transposed else size
     if from_plane:
         stream = _fit(stream, width, height).filter("format", "gray")
+        if stored.full_range:
+            stream = stream.filter("lut", c0="16.5+val*219/255")
     elif pixels == "gray":
-        stream = _luma_plane(_fit(stream, width, height), "yuv444p")
+        stream = _luma_plane(_fit(stream, width, height), "yuv420p", full_range=False)
     elif stored.hdr or pixels == "bgr24":
         stream = _fit(stream, width, height).filter("format", "bgr24")
     else:
@@ -80,16 +85,18 @@ def _exact(rate: float) -> Fraction:
     return Fraction(rate).limit_denominator(10_000)
 
 
-def _at_rate(stream: Stream, rate: float, *, source_rate: float) -> Stream:
+def _at_rate(stream: Stream, rate: float, *, source_rate: float, delay: float) -> Stream:
     # The fps filter takes the last frame up to half an output period late. Shifted so, that frame is the nearest.
-    if shift := round(1e6 * (0.5 / rate - 0.5 / source_rate)):
-        stream = stream.filter("settb", "AVTB").filter("setpts", f"PTS+{shift}")
+    if shift := round(1e6 * (0.5 / rate - 0.5 / source_rate - delay)):
+        stream = stream.filter("settb", "AVTB").filter("setpts", f"PTS{shift:+}")
     # Frames before time 0 would not all be dropped at the output, and would delay the rest.
     return stream.filter("fps", str(_exact(rate))).filter("trim", start_pts=0)
 
 
-def _luma_plane(stream: Stream, formats: str) -> Stream:
-    return stream.filter("format", pix_fmts=formats, color_ranges="tv").filter("extractplanes", "y")
+def _luma_plane(stream: Stream, planar_format: str, *, full_range: bool) -> Stream:
+    return stream.filter("format", pix_fmts=planar_format, color_ranges="pc" if full_range else "tv").filter(
+        "extractplanes", "y"
+    )
 
 
 def _fit(stream: Stream, width: int, height: int) -> Stream:

@@ -31,8 +31,8 @@ NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails | Disposit
 class Opening:
     stream: av.VideoStream
     frame: av.VideoFrame
-    stamps: list[int]
-    """When the stream's first packets are decoded, in its time base."""
+    stamps: dict[int, int]
+    """When the stream's first packets are decoded, in its time base, by their place. Some may not say."""
     audio_tracks: tuple[int, ...]
     bytes_read: int
     seconds_read: float
@@ -44,7 +44,7 @@ class _Trial:
     """One stream's packets so far."""
 
     packets: int = 0
-    stamps: list[int] = field(default_factory=list)
+    stamps: dict[int, int] = field(default_factory=dict)
     frame: Any = None
     start: float = float("inf")
     end: float = float("-inf")
@@ -52,7 +52,7 @@ class _Trial:
     def add(self, packet: av.Packet[Any]) -> None:
         self.packets += 1
         if packet.dts is not None:
-            self.stamps.append(packet.dts)
+            self.stamps[self.packets] = packet.dts
         stamp = packet.dts if packet.pts is None else packet.pts
         if stamp is not None and packet.time_base and not packet.is_discard:
             unit = float(packet.time_base)

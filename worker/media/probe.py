@@ -1,5 +1,6 @@
 """A quick look at a file: what it holds, or why it is refused."""
 
+import re
 import struct
 from dataclasses import dataclass
 from fractions import Fraction
@@ -17,15 +18,16 @@ from worker.media.endings import broke_off
 from worker.media.fields import FieldOrder, field_order
 from worker.media.opening import Opening, footage_streams, read_opening
 from worker.media.safety import open_container
-from worker.media.timing import clock_may_jump, container_name, duration_of, frame_rate
+from worker.media.timing import clock_may_jump, container_name, duration_of, frame_rate, frames_of_delay
 
 Hdr = Literal["pq", "hlg"]
 HDR_TRANSFERS: dict[int, Hdr] = {ColorTrc.SMPTE2084: "pq", ColorTrc.ARIB_STD_B67: "hlg"}
 # These list no streams, or not their sizes, ahead of the data.
 STREAMS_MAY_START_LATE = ("mpeg", "mpegts", "flv")
+PLANAR_YUV = re.compile(r"yuvj?(411|420|422|444)p(10le|12le)?")
 WIDEST_PIXEL = 4
-# Offset and bytes by which a file that cannot be opened still shows that it was a video.
-SIGNATURES = ((4, b"ftyp"), (4, b"moov"), (4, b"mdat"), (4, b"wide"), (0, b"\x1aE\xdf\xa3"), (8, b"AVI "), (0, b"FLV\1"), (0, b"OggS"), (0, b"0&\xb2u"), (0, b"\x06\x0e+4"))  # fmt: skip
+# How MP4 or MOV, Matroska, AVI, FLV, Ogg, ASF and MXF begin: a file that cannot be opened was once a video.
+VIDEO_SIGNATURE = re.compile(rb"(?s).{4}(ftyp|moov|mdat)|\x1aE\xdf\xa3|RIFF....AVI |FLV\x01|OggS|0&\xb2u|\x06\x0e\+4")
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,9 @@ class Picture:
     transposed: bool = False
     flipped_x: bool = False
     flipped_y: bool = False
-    plain_luma: bool = True
+    planar_format: str | None = "yuv420p"  # None unless the luma is a plane that can be taken as it is.
+    full_range: bool = False
+    delay: float = 0.0  # Seconds by which ffmpeg's time stamps are late.
     hdr: Hdr | None = None
     field_order: FieldOrder = "auto"
 
@@ -77,7 +81,7 @@ def probe(path: Path, limits: Limits) -> Media:
     except av.ExitError:
         raise refusals.decoder_timeout(limits) from None
     except av.FFmpegError:
-        raise (refusals.truncated() if has_video_signature(path) else refusals.not_video()) from None
+        raise (refusals.truncated() if _has_video_signature(path) else refusals.not_video()) from None
     except OSError as error:
         raise refusals.unreadable(str(error.strerror).lower()) from None
 
@@ -92,10 +96,9 @@ def check_audio_track(media: Media, audio_track: int) -> None:
         )
 
 
-def has_video_signature(path: Path) -> bool:
+def _has_video_signature(path: Path) -> bool:
     with path.open("rb") as file:
-        head = file.read(16)
-    return any(head.startswith(signature, offset) for offset, signature in SIGNATURES)
+        return bool(VIDEO_SIGNATURE.match(file.read(16)))
 
 
 def _probe(path: Path, limits: Limits, *, late_streams: bool = False) -> Media:
@@ -130,7 +133,7 @@ def _describe(path: Path, container: InputContainer, limits: Limits, late_stream
     if duration and duration > limits.max_seconds:
         raise refusals.too_long(limits)
     order = field_order(container, opening)
-    picture = _picture(opening, order)
+    picture = _picture(opening, order, frames_of_delay(container, opening) / fps)
     width, height = _square_pixel_size(opening)
     return Media(
         path=path,
@@ -148,7 +151,7 @@ def _describe(path: Path, container: InputContainer, limits: Limits, late_stream
     )
 
 
-def _picture(opening: Opening, order: FieldOrder | None) -> Picture:
+def _picture(opening: Opening, order: FieldOrder | None, delay: float) -> Picture:
     frame = opening.frame
     matrix = frame.side_data.get("DISPLAYMATRIX")
     # A stored (x, y) is shown at (a x + c y, b x + d y).
@@ -159,7 +162,9 @@ def _picture(opening: Opening, order: FieldOrder | None) -> Picture:
         transposed=transposed,
         flipped_x=(c if transposed else a) < 0,
         flipped_y=(b if transposed else d) < 0,
-        plain_luma=frame.format.name.startswith("yuv4") and frame.color_range != ColorRange.JPEG,
+        planar_format=frame.format.name if PLANAR_YUV.fullmatch(frame.format.name) else None,
+        full_range=frame.color_range == ColorRange.JPEG,
+        delay=delay,
         hdr=HDR_TRANSFERS.get(frame.color_trc),
         field_order=order or "auto",
     )

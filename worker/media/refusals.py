@@ -51,7 +51,8 @@ def too_large(limits: Limits) -> LipspotError:
 def too_long(limits: Limits) -> LipspotError:
     return LipspotError(
         "too_long",
-        f"The video is longer than the limit of {limits.max_seconds:g} seconds. Split it, or raise LIPSPOT_MAX_SECONDS.",
+        f"The video is longer than the limit of {limits.max_seconds:g} seconds. "
+        "Split it, or raise LIPSPOT_MAX_SECONDS.",
     )
 
 

@@ -34,10 +34,11 @@ def without_gaps(packets: Iterable[tuple[int, Samples]]) -> Iterator[Samples]:
         if not waiting or (packet and len(waiting) < LOOK_AHEAD_PACKETS):
             continue
         samples = waiting.popleft()
+        step = 0
         if shift is None:
             step = drifts[0]
-        else:
-            step = _shared_step(min(drifts) - shift, max(drifts) - shift) if packet else 0
+        elif packet:
+            step = _shared_step(min(drifts) - shift, max(drifts) - shift)
         drifts.popleft()
         shift = (shift or 0) + step
         excess -= step

@@ -54,7 +54,7 @@ def duration_of(container: InputContainer, opening: Opening, fps: float, limits:
         return measured or None
     duration = container.duration / av.time_base
     start = (container.start_time or 0) / av.time_base
-    by_size = (len(opening.stamps) + 1) / fps * (container.size or 1) / opening.bytes_read
+    by_size = max(opening.stamps, default=1) / fps * (container.size or 1) / opening.bytes_read
     if name in DURATION_MAY_BE_END and 0 < start < duration:
         duration = min(duration, duration - start, key=lambda seconds: abs(math.log(seconds / by_size)))
     if clock_may_jump(container) and duration > max(limits.max_seconds, 10 * by_size):
@@ -62,14 +62,23 @@ def duration_of(container: InputContainer, opening: Opening, fps: float, limits:
     return duration
 
 
+def frames_of_delay(container: InputContainer, opening: Opening) -> int:
+    """AVI, and MXF that has lost its index, stamp frames in decoding order, so B-frames make the picture late."""
+    name = container_name(container)
+    lacks_index = name == "mxf" and opening.stamps.get(1) == 0 and bool(opening.frame.pts)
+    return opening.stream.codec_context.reorder_depth if name == "avi" or lacks_index else 0
+
+
 def frame_times(container: InputContainer, stream_index: int, fps: float) -> NDArray[np.float64]:
     """When each stored frame is shown, on the player's clock. Reads the whole file, and decodes nothing."""
     stream = container.streams[stream_index]
     unit, zero = float(stream.time_base or 0), (container.start_time or 0) / av.time_base
-    stamps = np.array([packet.pts for packet in packets_of(container, [stream]) if not packet.is_discard], float)
-    if np.isnan(stamps).any() or clock_may_jump(container):
+    name = container_name(container)
+    shown = (packet for packet in packets_of(container, [stream]) if not packet.is_discard)
+    stamps = np.array([packet.dts if name == "avi" else packet.pts for packet in shown], float)
+    if np.isnan(stamps).any() or name == "mxf" or clock_may_jump(container):
         start = 0 if stream.start_time is None else stream.start_time * unit - zero
-        return start + np.arange(len(stamps)) / fps
+        return np.asarray(start + np.arange(len(stamps)) / fps)
     return np.sort(stamps * unit - zero)
 
 
@@ -77,7 +86,7 @@ def _steps(container: InputContainer, opening: Opening) -> NDArray[np.float64]:
     """Ticks from frames to their next. An MP4's index gives them for the whole file, whose start may be untypical."""
     index = opening.stream.index_entries
     if container_name(container) != "mov" or len(index) <= len(opening.stamps):
-        return np.diff(np.sort(np.array(opening.stamps, float)))
+        return np.diff(np.array(sorted(opening.stamps.values()), float)) / np.diff(list(opening.stamps))
     run = 10
     starts = range(0, len(index) - run, max(run, len(index) * run // INDEX_SAMPLES))
     runs = [[entry.timestamp for entry in index[start : start + run + 1]] for start in starts]
