@@ -91,7 +91,7 @@ class HeldOut(Frozen):
     clips: int
     windows: int
     own_sound: float = Field(description="Percent of windows that score higher with their own sound than another's.")
-    speech_over_silence: float = Field(description="Percent in which the speaking mouth beats a resting one.")
+    speech_over_silence: float | None = Field(description="Percent in which it beats the mouth at rest, if it rests.")
 
 
 class TrainingReport(Frozen):

@@ -1,0 +1,106 @@
+"""Finding faces: over a whole picture, or again where they were last seen."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from models.arrays import Floats, Image
+
+# Proportions of a frontal face in YuNet's box, from the training clips.
+FACE_HEIGHT_IN_EYE_DISTANCES = 2.85
+MOUTH_BOX_IN_EYE_DISTANCES = (1.2, 0.8)
+
+# YuNet needs the hair and the neck to know a profile.
+TILE = 128
+FACE_IN_TILE = 60
+
+
+@dataclass(frozen=True)
+class Face:
+    box: tuple[float, float, float, float]
+    mouth: tuple[float, float]
+    eye_distance: float
+    score: float = 1.0
+
+    @classmethod
+    def from_yunet(cls, row: Floats) -> "Face":
+        """`row` is the box, five landmarks (eyes, nose, mouth corners) and the score."""
+        x, y, width, height = row[:4].tolist()
+        marks = row[4:14].reshape(5, 2)
+        mouth_x, mouth_y = marks[3:].mean(axis=0).tolist()
+        return cls((x, y, width, height), (mouth_x, mouth_y), float(np.hypot(*marks[1] - marks[0])), float(row[14]))
+
+    @classmethod
+    def around_mouth(cls, x: float, y: float, *, eye_distance: float) -> "Face":
+        height = FACE_HEIGHT_IN_EYE_DISTANCES * eye_distance
+        return cls((x - 0.39 * height, y - 0.75 * height, 0.78 * height, height), (x, y), eye_distance)
+
+    @property
+    def height(self) -> float:
+        return self.box[3]
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        x, y, width, height = self.box
+        return x + width / 2, y + height / 2
+
+    def mouth_box(self) -> tuple[float, float, float, float]:
+        """The box that an annotation would give. It goes by the face's height, which a turn of the head keeps."""
+        width, height = (side * self.height / FACE_HEIGHT_IN_EYE_DISTANCES for side in MOUTH_BOX_IN_EYE_DISTANCES)
+        return self.mouth[0] - width / 2, self.mouth[1] - height / 2, width, height
+
+    def moved(self, dx: float, dy: float, *, scale: float = 1.0) -> "Face":
+        """This face in a picture that is scaled and then shifted."""
+        x, y, width, height = self.box
+        box = (x * scale + dx, y * scale + dy, width * scale, height * scale)
+        mouth = (self.mouth[0] * scale + dx, self.mouth[1] * scale + dy)
+        return Face(box, mouth, self.eye_distance * scale, self.score)
+
+    def distance(self, other: "Face") -> float:
+        """Between the centres, in face heights. A change of size counts too."""
+        (x, y), (other_x, other_y) = self.centre, other.centre
+        apart = float(np.hypot(x - other_x, y - other_y)) / max(self.height, other.height)
+        return apart + 0.5 * abs(float(np.log(self.height / other.height)))
+
+
+Detector = Callable[[Image], list[Face]]
+"""Finds the faces of about 10 to 300 pixels in a picture, at the size that it is given."""
+
+
+def crop(image: Image, centre: tuple[float, float], *, pixel: float, size: tuple[int, int]) -> Image:
+    """A patch of `size` (width, height) around `centre`, each of whose pixels covers `pixel` of the image's."""
+    oversample = 1 if pixel < 1.25 else 2 if pixel < 4 else 4
+    width, height, step = size[0] * oversample, size[1] * oversample, pixel / oversample
+    to_image = np.array(
+        [[step, 0, centre[0] - step * (width - 1) / 2], [0, step, centre[1] - step * (height - 1) / 2]], np.float32
+    )
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    patch = cv2.warpAffine(image, to_image, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    while patch.shape[1] > size[0]:  # Halving is OpenCV's fast way to average.
+        patch = cv2.resize(patch, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return patch
+
+
+def scan(detect: Detector, image: Image, *, pixels: int) -> list[Face]:
+    """The faces in `image` once it is shrunk to about `pixels`, in the image's own coordinates."""
+    height, width = image.shape
+    pixel = max(1.0, (width * height / pixels) ** 0.5)
+    size = (max(1, round(width / pixel)), max(1, round(height / pixel)))
+    small = crop(image, (width / 2, height / 2), pixel=pixel, size=size)
+    return [face.moved(0, 0, scale=pixel) for face in detect(small)]
+
+
+def find_again(detect: Detector, image: Image, expected: Sequence[Face]) -> list[Face | None]:
+    """Look for each face near its expected place. One call on a strip of small tiles costs far less than a scan."""
+    pixels = [face.height / FACE_IN_TILE for face in expected]
+    tiles = [crop(image, face.centre, pixel=p, size=(TILE, TILE)) for face, p in zip(expected, pixels, strict=True)]
+    found = detect(np.hstack(tiles))
+    again: list[Face | None] = []
+    for place, (face, pixel) in enumerate(zip(expected, pixels, strict=True)):
+        left, top = face.centre[0] - (TILE * (place + 0.5) - 0.5) * pixel, face.centre[1] - (TILE - 1) / 2 * pixel
+        own = (seen.moved(left, top, scale=pixel) for seen in found if seen.centre[0] // TILE == place)
+        nearest = min(own, key=face.distance, default=None)
+        again.append(nearest if nearest and face.distance(nearest) < 0.6 else None)
+    return again
