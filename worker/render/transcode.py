@@ -37,13 +37,13 @@ def even_size(video: Video) -> tuple[int, int]:
 
 
 def decode(media: Media, video: Video, *, limits: Limits) -> Generator[Frame, None, None]:
-    """Frame k shows time k / `video.fps`. The one frame is reused, and the caller may draw on it.
+    """Frame k shows time k / `media.fps`. The one frame is reused, and the caller may draw on it.
 
     If the sound outlasts the picture, the last frame stays, as in a player.
     """
     size = even_size(video)
-    frame, missing = Frame(*size), round(video.duration * video.fps)
-    with closing(read_pixels(media, "yuv420p", size=size, rate=video.fps, limits=limits, warnings=[])) as pictures:
+    frame, missing = Frame(*size), round(video.duration * media.fps)
+    with closing(read_pixels(media, "yuv420p", size=size, rate=media.fps, limits=limits, warnings=[])) as pictures:
         for picture in pictures:
             frame.bytes[:] = picture
             missing -= 1
@@ -57,7 +57,7 @@ def encode(
     frames: Iterable[Frame], size: tuple[int, int], media: Media, result: Localization, output: Path, *, limits: Limits
 ) -> None:
     """Write `output` whole or not at all, with the sound tracks that the result was made from."""
-    rate = Fraction(result.video.fps).limit_denominator(10_000)
+    rate = Fraction(media.fps).limit_denominator(10_000)
     picture = ffmpeg.input("pipe:0", format="rawvideo", pix_fmt="yuv420p", s="{}x{}".format(*size), framerate=str(rate))
     source = safe_input(media, limits)
     with tempfile.TemporaryDirectory(dir=output.parent, prefix=".lipspot-") as folder:
