@@ -31,10 +31,7 @@ def attachment(file_name: str) -> dict[str, str]:
 
 def stored_video(request: Request, storage: Storage, key: str, *, file_name: str, media_type: str) -> Response:
     """The whole file, or the part that a `Range` header asks for."""
-    try:
-        size = storage.size(key)
-    except FileNotFoundError:
-        raise LipspotError("video_expired", "The video has just expired or been deleted. Upload it again.") from None
+    size = storage.size(key)
     part = _wanted_part(request.headers.get("range", ""), size)
     start, stop = part or (0, size)
     headers = attachment(file_name) | {"Accept-Ranges": "bytes", "Content-Length": str(stop - start)}

@@ -64,7 +64,7 @@ def _check_key(request: Request, key: str) -> LipspotError | None:
         scheme.lower() == "bearer" and hmac.compare_digest(token.strip().encode("latin-1"), key.encode())
     ):
         return None
-    if request.method in ("GET", "HEAD") and links.opens(key, path, request.query_params.get("token", "")):
+    if request.method == "GET" and links.opens(key, path, request.query_params.get("token", "")):
         return None
     return LipspotError("unauthorized", "The API key is missing or wrong. Send it as `Authorization: Bearer KEY`.")
 

@@ -31,6 +31,7 @@ from worker.media.probe import Media, probe
 
 BATCH_BYTES = 1 << 20
 PART_HEADER_BYTES = 1024
+STALL_SECONDS = 120
 
 
 def _require_file(value: object) -> UploadedFile:
@@ -114,13 +115,21 @@ class Upload:
     async def _batches(self) -> AsyncIterator[list[bytes]]:
         """Chunks are small, and a trip to another thread for each would cost more than writing it."""
         batch, size = [], 0
-        async for chunk in self._request.stream():
+        stream = self._request.stream()
+        while chunk := await _next_chunk(stream):
             batch.append(chunk)
             size += len(chunk)
             if size >= BATCH_BYTES:
                 yield batch
                 batch, size = [], 0
         yield batch
+
+
+async def _next_chunk(stream: AsyncIterator[bytes]) -> bytes:
+    """Empty at the end. A client whose network is gone says no goodbye, and its part of a file must not stay."""
+    with anyio.move_on_after(STALL_SECONDS):
+        return await anext(stream, b"")
+    raise LipspotError("upload_stalled", f"No part of the upload came for {STALL_SECONDS} seconds. Send it again.")
 
 
 def _validate(form: type[Form], reader: FormReader) -> Form:

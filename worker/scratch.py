@@ -47,7 +47,7 @@ class Scratch:
         """Remove the folders of dead processes, and say whose they were."""
         dead = []
         with locked(self._root):
-            for folder in self._root.iterdir():
+            for folder in filter(Path.is_dir, self._root.iterdir()):
                 with suppress(BlockingIOError, FileNotFoundError), locked(folder, wait=False):
                     shutil.rmtree(folder, ignore_errors=True)
                     dead.append(folder.name)

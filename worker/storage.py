@@ -23,7 +23,7 @@ PARTS_AT_ONCE = 3  # Bounds the memory that one upload to a bucket takes.
 class Storage:
     """Keys are paths such as `jobs/ID/result.json`; no user's text is ever part of one.
 
-    Reading a missing key raises `FileNotFoundError`. In a folder, large files are moved in and read in place.
+    In a folder, large files are moved in and read in place.
     """
 
     def __init__(self, url: str, scratch: Scratch) -> None:
@@ -43,10 +43,12 @@ class Storage:
             self.move_in(key, folder / "content")
 
     def read(self, key: str) -> bytes:
-        return bytes(self._store.get(key).bytes())
+        with _expected_to_exist():
+            return bytes(self._store.get(key).bytes())
 
     def size(self, key: str) -> int:
-        return self._store.head(key)["size"]
+        with _expected_to_exist():
+            return self._store.head(key)["size"]
 
     async def stream(self, key: str, start: int, stop: int) -> AsyncIterator[bytes]:
         # A request for each part: a paused player would outlast the time limit of a single one.
@@ -82,6 +84,18 @@ class Storage:
     async def check(self) -> None:
         """Raise unless a file can be written."""
         await self._store.put_async("ready", b"ready\n")
+
+
+@contextmanager
+def _expected_to_exist() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise LipspotError(
+            "file_missing",
+            "A file of this job is not in the storage. Unless it has just been deleted, "
+            "check that all servers and workers share one data folder or LIPSPOT_STORAGE_URL.",
+        ) from None
 
 
 def _open(url: str) -> ObjectStore:

@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from models.errors import LipspotError
-
 if TYPE_CHECKING:
     from worker.limits import Limits
     from worker.settings import Settings
@@ -47,16 +45,10 @@ def worker(data_dir: DataDir = None, supervised: Annotated[bool, typer.Option(hi
 
 def _prepare(data_dir: Path | None) -> tuple["Settings", "Limits"]:
     """Start the log, and read the environment."""
-    from pydantic import ValidationError
-
     from worker.limits import Limits
     from worker.settings import Settings
 
     logging.basicConfig(format="%(asctime)s %(levelname)s [%(process)d] %(message)s", level=logging.INFO)
     for name in ("dbos", "uvicorn.error"):
         logging.getLogger(name).setLevel(logging.WARNING)
-    try:
-        return Settings(data_dir=data_dir) if data_dir else Settings(), Limits()
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise LipspotError("bad_setting", f"LIPSPOT_{str(first['loc'][0]).upper()}: {first['msg']}.") from None
+    return Settings(data_dir=data_dir) if data_dir else Settings(), Limits()

@@ -1,5 +1,6 @@
 """Liveness and readiness. These need no key."""
 
+import logging
 from collections.abc import Awaitable
 from typing import Literal, TypeVar
 
@@ -11,6 +12,7 @@ from models.errors import LipspotError
 from service.dependencies import BackendDep
 from worker.jobs.faults import DATABASE_ERRORS, STORAGE_ERRORS
 
+log = logging.getLogger(__name__)
 router = APIRouter(tags=["Operation"])
 T = TypeVar("T")
 
@@ -47,5 +49,6 @@ async def _check(step: Awaitable[T], otherwise: str) -> T:
     try:
         with anyio.fail_after(CHECK_SECONDS):
             return await step
-    except (OSError, *DATABASE_ERRORS, *STORAGE_ERRORS):  # A time-out is an OSError too.
+    except (OSError, *DATABASE_ERRORS, *STORAGE_ERRORS) as error:  # A time-out is an OSError too.
+        log.warning("%s %r", otherwise, error)
         raise LipspotError("not_ready", otherwise) from None

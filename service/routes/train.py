@@ -75,5 +75,5 @@ def _told_apart(files: list[UploadedFile]) -> list[str]:
     """CVAT names every export annotations.xml. A repeated name gets its place in the upload as a folder."""
     names: dict[str, None] = {}
     for number, file in enumerate(files, 1):
-        names[f"{number}/{file.name}" if file.name in names else file.name] = None
+        names[f"(annotation file {number})/{file.name}" if file.name in names else file.name] = None
     return list(names)

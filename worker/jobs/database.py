@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from dbos import DBOS
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.engine.interfaces import DBAPIConnection
 
 from models.errors import LipspotError
 
@@ -115,17 +116,25 @@ def _engine(url: str | sa.URL) -> sa.Engine:
     except (sa.exc.ArgumentError, ValueError):
         address = sa.URL.create("unknown")
     if address.get_backend_name() in ("postgres", "postgresql"):
-        return sa.create_engine(
+        engine = sa.create_engine(
             address.set(drivername="postgresql+psycopg"),
             pool_pre_ping=True,
             hide_parameters=True,
             connect_args={"connect_timeout": 5, "tcp_user_timeout": 20_000},
         )
+        sa.event.listen(engine, "connect", _prepare_postgres)
+        return engine
     if address.drivername == "sqlite" and address.database:
         engine = sa.create_engine(address, hide_parameters=True, connect_args={"timeout": 30})
         sa.event.listen(engine, "connect", _prepare_sqlite)
         return engine
     raise LipspotError("bad_setting", "LIPSPOT_DATABASE_URL must be like postgresql://user:password@host/name.")
+
+
+def _prepare_postgres(connection: DBAPIConnection, _record: Any) -> None:
+    # A worker whose machine vanishes in mid-transaction must not keep its job's row locked.
+    connection.cursor().execute("SET idle_in_transaction_session_timeout = '10s'")
+    connection.commit()
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:

@@ -3,7 +3,6 @@
 import logging
 import os
 import signal
-import sys
 import threading
 import time
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import NoReturn
 
 import psutil
 
+from models.errors import LipspotError
 from worker.jobs.attempt import Attempt
 from worker.jobs.backend import Backend
 from worker.jobs.faults import DATABASE_ERRORS, explain
@@ -21,7 +21,22 @@ log = logging.getLogger(__name__)
 
 BEAT_SECONDS = 1.0
 HAND_BACK_SECONDS = 3.0
+STRANDED_BEATS = 5
 NICENESS = 5  # On a busy machine, the API's replies come first.
+
+
+def work(backend: Backend) -> NoReturn:
+    """Work until SIGTERM or Ctrl-C, then hand back the running job and end the process."""
+    os.nice(NICENESS)
+    try:
+        warm_up()
+    except LipspotError as error:
+        log.error("jobs that look for faces will fail: %s", error)
+    try:
+        Worker(backend).run()
+    except Exception:
+        _die("the worker can't go on")
+    os._exit(0)  # A plain exit would wait for the thread that keeps a job's place.
 
 
 class Worker:
@@ -33,50 +48,61 @@ class Worker:
         self._idle.set()
         self._attempt: Attempt | None = None
         self._trust_roster_at = 0.0
+        self._idle_beats_with_a_job = 0
 
-    def run(self) -> NoReturn:
-        """Work until SIGTERM or Ctrl-C, then hand back the running job and end the process."""
-        warm_up()
+    def run(self) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
             # The handler may interrupt a wait on this very event, which holds the event's lock.
             signal.signal(number, lambda *_: threading.Thread(target=self._stopping.set).start())
         with housekeeping(self._backend):
-            self._beat()
+            self._beat()  # Before it takes a job, or the others would take it for dead.
             self._backend.queue.consume(self._id, self._run_job)
             log.info("worker %s: ready", self._id)
-            while not self._stopping.wait(BEAT_SECONDS):
-                self._beat()
+            while not self._stopping.is_set():
+                self._keep_watch()
+                self._stopping.wait(BEAT_SECONDS)
         self._leave()
 
     def _run_job(self, job_id: str) -> None:
         self._idle.clear()
+        self._idle_beats_with_a_job = 0
         try:
             while not self._stopping.is_set():
                 self._attempt = Attempt(self._backend, job_id, self._stopping, _end_children)
                 if self._attempt.run():
                     return
-        except Exception:
+        except BaseException:
             # Returning or raising would drop the job from the queue. Dying passes it on, and counts as a try.
-            log.exception("job %s: the worker can't go on", job_id)
-            os._exit(1)
+            _die(f"job {job_id}: the worker can't go on")
         finally:
             self._idle.set()
         threading.Event().wait()  # Keep the job's place in the queue until the process ends.
 
     def _beat(self) -> None:
-        roster, queue = self._backend.roster, self._backend.queue
-        timeout = self._backend.settings.worker_timeout_seconds
+        self._backend.roster.beat(self._id, timeout_seconds=self._backend.settings.worker_timeout_seconds)
+
+    def _keep_watch(self) -> None:
         try:
-            roster.beat(self._id, timeout_seconds=timeout)
-            if time.monotonic() >= self._trust_roster_at and (dead := queue.holders() - roster.alive() - {self._id}):
-                for job_id in queue.take_back(dead):
-                    log.warning("job %s: its worker is gone, so it is queued again", job_id)
+            self._beat()
+            if time.monotonic() >= self._trust_roster_at:
+                self._requeue_stranded_jobs()
         except DATABASE_ERRORS as error:
             log.warning("worker %s: no heartbeat (%s)", self._id, explain(error).code)
             # The others could not beat either. They get time to do so before they are taken for dead.
-            self._trust_roster_at = time.monotonic() + timeout
+            self._trust_roster_at = time.monotonic() + self._backend.settings.worker_timeout_seconds
 
-    def _leave(self) -> NoReturn:
+    def _requeue_stranded_jobs(self) -> None:
+        holders = self._backend.queue.holders()
+        absent = holders - self._backend.roster.alive() - {self._id}
+        # A database error at the wrong moment can leave a job given to this worker and never started.
+        unattended = self._id in holders and self._idle.is_set()
+        self._idle_beats_with_a_job = self._idle_beats_with_a_job + 1 if unattended else 0
+        if self._idle_beats_with_a_job >= STRANDED_BEATS:
+            absent.add(self._id)
+        for job_id in self._backend.queue.take_back(absent):
+            log.warning("job %s: no worker has it, so it is queued again", job_id)
+
+    def _leave(self) -> None:
         self._idle.wait(HAND_BACK_SECONDS)
         with suppress(*DATABASE_ERRORS):  # The others then notice by the missing heartbeat.
             if self._attempt:
@@ -84,8 +110,6 @@ class Worker:
             self._backend.roster.strike_off([self._id])
         self._backend.scratch.close()
         log.info("worker %s: stopped", self._id)
-        sys.stderr.flush()
-        os._exit(0)  # A plain exit would wait for the thread that keeps the job's place.
 
 
 def _end_children() -> None:
@@ -95,6 +119,6 @@ def _end_children() -> None:
             child.kill()
 
 
-def work(backend: Backend) -> NoReturn:
-    os.nice(NICENESS)
-    Worker(backend).run()
+def _die(reason: str) -> NoReturn:
+    log.exception(reason)
+    os._exit(1)
