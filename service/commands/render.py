@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from models.errors import LipspotError
+from service.commands.options import write_whole
 from worker.render.options import DEFAULT_ASPECT, Style, parse_aspect
 
 
@@ -51,7 +52,7 @@ def render(
             media, found, output, style=style, aspect=shape, model=loaded, limits=limits, progress=progress
         )
     if crop_path:
-        crop_path.write_text(rendering.model_dump_json() + "\n", encoding="utf-8")
+        write_whole(crop_path, rendering.model_dump_json() + "\n")
 
 
 def _check_outputs(outputs: list[Path], *, inputs: list[Path]) -> None:

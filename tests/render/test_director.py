@@ -33,7 +33,7 @@ def test_short_phrases_add_up_to_a_turn():
 
 
 def test_in_an_overlap_it_stays_with_the_first_speaker():
-    assert edit([("S1", 0, 5.95), ("S2", 3, 10)]) == [("S1", 0), ("S2", 6)]
+    assert edit([("S1", 0, 5.95), ("S2", 3, 10)]) == [("S1", 0), ("S2", 5.8)]
 
 
 def test_an_offscreen_voice_leaves_the_camera_where_it_is():

@@ -9,9 +9,9 @@ from models.arrays import Floats
 from models.result import Video
 from worker.render.trail import Box
 
-LEVELS = (0.2, 0.35, 0.5, 0.65, 0.8)
+LEVELS = (0.3, 0.5, 0.7, 0.85, 0.95)
 """Shares of the map's peak."""
-WEAKEST_PEAK = 10.0
+WEAKEST_PEAK = 2.0
 """A lower peak gets only the outer lines, or none, so that noise is not drawn as evidence."""
 POINTS_A_CELL = 5
 FACE_REACH = 0.6  # in face heights from the middle of the face

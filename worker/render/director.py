@@ -21,7 +21,7 @@ LEAD_SECONDS = 0.2  # the cut comes just before the first word
 LOST_SECONDS = 2.0  # how long the camera waits for a face that is hidden or turned away
 
 # What one step of a shot is worth, by what its subject does, and what a cut costs.
-SPEAKING, ABOUT_TO_SPEAK, INTERJECTING, LISTENING, NOBODY, ABSENT = 100, 30, 1, 0, -40, -100
+SPEAKING, INTERJECTING, LISTENING, NOBODY, ABSENT = 100, 1, 0, -90, -100
 CUT_COST = 300
 
 
@@ -64,11 +64,8 @@ def _worth(trail: Trail, turns: Sequence[tuple[float, float, float]], times: lis
     worth = np.array([LISTENING if trail.at(time, hold=patience) else ABSENT for time in times])
     steps = np.array(times)
     for start, end, spoken in turns:
-        lead, first, last = np.searchsorted(steps, (start - LEAD_SECONDS, start, end))
-        if spoken < INTERJECTION_SECONDS:
-            worth[first:last] = INTERJECTING
-        else:
-            worth[lead:first], worth[first:last] = ABOUT_TO_SPEAK, SPEAKING
+        first, last = np.searchsorted(steps, (start - LEAD_SECONDS, end - LEAD_SECONDS))
+        worth[first:last] = INTERJECTING if spoken < INTERJECTION_SECONDS else SPEAKING
     return worth
 
 

@@ -13,10 +13,11 @@ from worker.render.options import Crop, Shot
 from worker.render.trail import Box, Trail
 
 # In face heights. A detector's box leaves out the hair and the ears.
-HEAD_BESIDE, HEAD_ABOVE, HEAD_BELOW = 0.15, 0.35, 0.1
+HEAD_BESIDE, HEAD_ABOVE, HEAD_BELOW = 0.1, 0.35, 0.1
 SHOT_WIDTH, SHOT_HEIGHT = 5.5, 3.5  # head and shoulders
 
 ROOM_ROUND_HEAD = 1.15
+TIGHTEST_FIT = 0.96  # a head that fills more of the largest crop would shake the camera
 MOST_ZOOM = 2
 HEAD_LEVEL = 0.38  # of the crop's height, from its top
 SLACK = 0.22  # how far the head may stray from its place before the camera moves, as a share of the crop
@@ -72,7 +73,8 @@ def _size(heads: Floats, face_height: float, video: Video, aspect: Fraction, bef
     full_width, full_height = largest_crop(video, aspect)
     head_width, head_height = (heads[:, 2:] - heads[:, :2]).max(axis=0)
     wanted = face_height * max(SHOT_WIDTH / full_width, SHOT_HEIGHT / full_height)
-    needed = ROOM_ROUND_HEAD * max(head_width / full_width, head_height / full_height)
+    filled = max(head_width / full_width, head_height / full_height)
+    needed = min(ROOM_ROUND_HEAD * filled, 1) if filled <= TIGHTEST_FIT else ROOM_ROUND_HEAD * filled
     # A slight zoom would cost sharpness and gain nothing.
     scale = max(1 if wanted > 0.8 else wanted, 1 / MOST_ZOOM, needed)
     width, height = min(round(scale * full_width), video.width), min(round(scale * full_height), video.height)

@@ -32,7 +32,7 @@ class Overlay:
         self._contours: list[list[Floats]] = []
 
         self._unit = max(min(result.video.width, result.video.height) / 720, 0.6)
-        self._line = max(round(2 * self._unit), 1)
+        self._line = max(round(2 * self._unit), 2)
         self._colors = dict(zip(self._trails, cycle(SPEAKER_COLORS), strict=False))
         texts = [
             (None, "Voice off screen"),
@@ -48,7 +48,7 @@ class Overlay:
             if place := trail.at(time):
                 face, color, speaks = place.face, self._colors[speaker], trail.speaks(time)
                 if speaks and self._result.search == "auto":
-                    frame.stroke(_corners(face), color, round(1.5 * self._line))
+                    _draw_edged(frame, _corners(face), color, self._line)
                 below = ((face.left + face.right) / 2, face.bottom + LABEL_GAP * face.height)
                 _draw_label(frame, self._labels[speaker], *below, *((color, DARK) if speaks else (DARK, WHITE)))
         if any(start <= time < end for start, end in self._offscreen):
@@ -67,8 +67,7 @@ class Overlay:
             frame.stroke(lines, color, max(round(1.4 * self._unit), 1), closed=True)
         if window.x is not None and window.y is not None:
             arms = np.array([[(-1, 0), (1, 0)], [(0, -1), (0, 1)]]) * 10 * self._unit + (window.x, window.y)
-            frame.stroke(list(arms), DARK, self._line + 2)
-            frame.stroke(list(arms), WHITE, self._line)
+            _draw_edged(frame, list(arms), WHITE, self._line)
 
     def _trace(self, likelihood: Floats, window: Window) -> list[list[Floats]]:
         faces = [place.face for trail in self._trails.values() if (place := trail.at(_middle(window)))]
@@ -87,6 +86,12 @@ def _corners(face: Box) -> list[Floats]:
         for x, across in sides
         for y, down in ((face.top - margin, arm), (face.bottom + margin, -arm))
     ]
+
+
+def _draw_edged(frame: Frame, lines: list[Floats], color: Color, thickness: int) -> None:
+    """A dark edge makes a line show on any background."""
+    frame.stroke(lines, DARK, thickness + 2)
+    frame.stroke(lines, color, thickness)
 
 
 def _draw_label(frame: Frame, text: Floats, middle: float, top: float, ground: Color, ink: Color) -> None:
