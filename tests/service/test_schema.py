@@ -12,6 +12,13 @@ def test_schemathesis_finds_no_server_error(cluster, clip):
     assert job["status"] == "succeeded"
     (cluster.folder / "schemathesis.toml").write_text(
         f"""
+        [checks]
+        enabled = false
+        not_a_server_error.enabled = true
+        status_code_conformance.enabled = true
+        content_type_conformance.enabled = true
+        response_schema_conformance.enabled = true
+
         [parameters]
         "query.wait" = 0
 
@@ -19,13 +26,17 @@ def test_schemathesis_finds_no_server_error(cluster, clip):
         include-path-regex = "^/jobs/.+/"
         parameters = {{ "path.id" = "{job["id"]}", "query.wait" = 0 }}
 
+        # Schemathesis turns the `prefixItems` of this reply's pairs into a schema that it then refuses.
+        [[operations]]
+        include-name = "GET /models/{{name}}/plot"
+        checks.response_schema_conformance.enabled = false
+
         [[operations]]
         include-name = "DELETE /jobs/{{id}}"
         parameters = {{ "path.id" = "{"0" * 32}" }}
         """
     )
-    checks = "not_a_server_error,content_type_conformance,response_schema_conformance,status_code_conformance"
-    command = [LIPSPOT.with_name("schemathesis"), "run", f"{server.http.base_url}/openapi.json", f"--checks={checks}"]
+    command = [LIPSPOT.with_name("schemathesis"), "run", f"{server.http.base_url}/openapi.json"]
     options = ["--phases=examples,coverage,fuzzing", "--max-examples=15", "--seed=1", "--suppress-health-check=all"]
     run = subprocess.run([*command, *options], cwd=cluster.folder, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr

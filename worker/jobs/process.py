@@ -56,7 +56,7 @@ class Worker:
             signal.signal(number, lambda *_: threading.Thread(target=self._stopping.set).start())
         with housekeeping(self._backend):
             self._beat()  # Before it takes a job, or the others would take it for dead.
-            self._backend.queue.consume(self._id, self._run_job)
+            self._backend.queue.consume(self._id, self._run_job, self._idle)
             log.info("worker %s: ready", self._id)
             while not self._stopping.is_set():
                 self._keep_watch()
