@@ -7,7 +7,7 @@ from pathlib import Path
 
 import av
 
-from tests.media.scene import ffmpeg
+from tests.media.scene import SECONDS, ffmpeg
 
 H264 = "-c:v libx264 -preset ultrafast -crf 16"
 MP4 = f"{H264} -c:a aac"
@@ -41,10 +41,11 @@ class Form:
     held_seconds: float = 0
     """For how long another frame may stand in for missing ones."""
 
-    def write(self, master, path):
+    def write(self, master, path, seconds=SECONDS):
         path = path.with_suffix(self.suffix)
         filters = f"setsar=1,fps={self.rate}:round=up,{self.filters}"
-        ffmpeg("-i", master, *shlex.split(self.options), "-filter:v:0", filters, path)
+        arguments = [*shlex.split(self.options), "-filter:v:0", filters]
+        ffmpeg("-i", master, *(each.format(early=seconds - 0.3) for each in arguments), path)
         if self.then:
             self.then(path)
         return path
@@ -188,8 +189,8 @@ FORMS = {
     "late picture in mpeg-ps": Form(".mpg", f"{MPEG2} -c:a mp2 -fps_mode vfr", **LATE_PICTURE),
     "late sound in mp4": Form(".mp4", f"{MP4} -af atrim=start=0.3", sound_from=0.3),
     "late sound in mpeg-ts": Form(".ts", f"{MP4} -af atrim=start=0.3", sound_from=0.3),
-    "picture ends early": Form(".mp4", MP4, "trim=end=2.3", ends_early=True),
-    "sound ends early": Form(".mp4", f"{MP4} -af atrim=end=2.3", ends_early=True),
+    "picture ends early": Form(".mp4", MP4, "trim=end={early}", ends_early=True),
+    "sound ends early": Form(".mp4", MP4 + " -af atrim=end={early}", ends_early=True),
     "late start time in mkv": Form(".mkv", f"{MKV} -output_ts_offset 36000"),
     "late start time in mp4": Form(".mp4", f"{MP4} -output_ts_offset 100"),
     "late start time in flv": Form(".flv", f"{MP4} -output_ts_offset 36000"),

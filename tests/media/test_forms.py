@@ -21,6 +21,7 @@ def test_picture_and_sound_keep_their_times_and_places(name, master, tmp_path):
     assert media.width / media.height == pytest.approx(WIDTH / HEIGHT, abs=0.01)
     assert not form.scale or media.width == pytest.approx(WIDTH, abs=1)
     assert form.damaged or media.duration == pytest.approx(SECONDS, abs=0.2)
+    assert media.picture_start == pytest.approx(form.picture_from, abs=LEAD_IN)
 
     warnings = []
     rate = 2 * media.fps if media.interlaced else media.fps

@@ -135,6 +135,7 @@ def encoding(media, path):
         "late sound in mpeg-ts",
         "stereo that turns to 5.1",
         "silent first track",
+        "speech on the fourth of eight channels",
     ],
 )
 def test_an_encoded_copy_plays_like_the_original(form, master, tmp_path):

@@ -39,6 +39,8 @@ WATCH_TICKS = 10
 EXIT_ON_SIGNAL = (255, 123)  # ffmpeg catches SIGTERM and SIGINT, and leaves with one of these.
 CRASHES = (-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGFPE, -signal.SIGILL)
 DAMAGE = re.compile(r"\[(error|fatal)\]|corrupt|invalid dropping", re.IGNORECASE)
+# Errors that whole files give: about unused metadata, or from the output that throws streams away.
+HARMLESS = re.compile(r"^\[null @|APP fields|SEI type|QT chapter track")
 OVERSIZE = "exceeds specified max pixel count"
 
 
@@ -213,7 +215,7 @@ class Ffmpeg:
         with io.TextIOWrapper(io.BufferedReader(cast(io.FileIO, self._process.stderr)), errors="replace") as log:
             for line in log:
                 self.log.append(line)
-                self.damaged |= bool(DAMAGE.search(line))
+                self.damaged |= bool(DAMAGE.search(line)) and not HARMLESS.search(line)
                 if OVERSIZE in line:
                     self._fail(refusals.too_many_pixels(self._limits))
                 elif os.strerror(errno.ENOSPC) in line:

@@ -73,7 +73,8 @@ def steady(rate: float) -> dict[str, str]:
 
 def sound(source: Stream, tracks: Sequence[int]) -> Stream:
     """The tracks mixed to 48 kHz stereo for listening, with gaps filled."""
-    options = {"ochl": "stereo", "async": 1, "min_hard_comp": 0.02}
+    # Recorders put a microphone on the channel that surround sound keeps for its bass.
+    options = {"ochl": "stereo", "lfe_mix_level": 0.707, "async": 1, "min_hard_comp": 0.02}
     if len(tracks) == 1:
         # A late start stays in the time stamps: padding from time 0 would be repeated whenever the filters restart.
         return source[f"a:{tracks[0]}"].filter("aresample", 48000, **options)

@@ -18,7 +18,7 @@ from worker.media.endings import broke_off
 from worker.media.fields import FieldOrder, field_order
 from worker.media.opening import Opening, footage_streams, read_opening
 from worker.media.safety import open_container
-from worker.media.timing import clock_may_jump, container_name, duration_of, frame_rate, frames_of_delay
+from worker.media.timing import clock_may_jump, container_name, duration_of, frame_rate, frames_of_delay, picture_start
 
 Hdr = Literal["pq", "hlg"]
 HDR_TRANSFERS: dict[int, Hdr] = {ColorTrc.SMPTE2084: "pq", ColorTrc.ARIB_STD_B67: "hlg"}
@@ -50,7 +50,8 @@ class Media:
     """A video that can be decoded.
 
     `width` and `height` are as a player shows it. `duration` is what the file declares, so decoding may give less or
-    more. `fps` is the typical rate of frames, not of fields. The fields after `audio_tracks` are for the decoder.
+    more. `fps` is the typical rate of frames, not of fields. Until `picture_start` seconds, the first frame stands
+    still. The fields after that are for the decoder.
     """
 
     path: Path
@@ -60,6 +61,7 @@ class Media:
     fps: float
     interlaced: bool
     audio_tracks: tuple[int, ...]
+    picture_start: float = 0.0
     picture: Picture = Picture()
     container: str = "mov"
     clock_may_jump: bool = False
@@ -143,6 +145,7 @@ def _describe(path: Path, container: InputContainer, limits: Limits, late_stream
         fps=fps,
         interlaced=order is not None,
         audio_tracks=opening.audio_tracks,
+        picture_start=picture_start(container, opening),
         picture=picture,
         container=container_name(container),
         clock_may_jump=clock_may_jump(container),

@@ -62,6 +62,14 @@ def duration_of(container: InputContainer, opening: Opening, fps: float, limits:
     return duration
 
 
+def picture_start(container: InputContainer, opening: Opening) -> float:
+    """When the first frame that decodes is shown, on the player's clock."""
+    if opening.frame.pts is None or container_name(container) == "avi":  # There, every stream starts at once.
+        return 0.0
+    seconds = opening.frame.pts * float(opening.stream.time_base or 0) - (container.start_time or 0) / av.time_base
+    return max(seconds, 0.0)
+
+
 def frames_of_delay(container: InputContainer, opening: Opening) -> int:
     """AVI, and MXF that has lost its index, stamp frames in decoding order, so B-frames make the picture late."""
     name = container_name(container)
