@@ -105,7 +105,7 @@ def plot_model(model: ModelDep) -> DensityPlot:
 def _faces(backend: Backend, job: Job) -> dict[str, str]:
     """Made once and stored, since a clip in a bucket has to be fetched whole."""
     key = f"{job.files.videos}/faces.json"
-    with suppress(FileNotFoundError):
+    with suppress(LipspotError):  # Not made yet.
         return dict(json.loads(backend.storage.read(key)))
     with backend.clip(job) as media:
         jpegs = thumbnails(media, backend.localization(job, {}), limits=backend.limits)

@@ -3,7 +3,7 @@
 import { downloadResult, formOf, get, request } from "../lib/api.js";
 import { h, options, put } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
-import { cancelJob, succeed } from "../lib/jobs.js";
+import { cancelJob, isFinished, succeed } from "../lib/jobs.js";
 import { errorSlot, progressBar } from "../lib/notice.js";
 
 const EXPORTS = [
@@ -17,18 +17,20 @@ const EXPORTS = [
 const ASPECTS = ["9:16", "4:5", "1:1", "16:9"];
 const RENDERS_SEARCHED = 200;
 
-export function downloads(job, signal) {
+/** `namesSaved()` waits for a name that was typed just before the click. */
+export function downloads(job, namesSaved, signal) {
   const { element: errors, guard } = errorSlot();
   const aspect = h(
     "select",
     { "aria-label": "Shape of the reframed video" },
     options(ASPECTS.map((each) => [each, each])),
   );
-  let [names, renders] = [job.names, []];
+  const renders = new Map();
+  let names = job.names;
 
   /** A render is reused only while it shows what a new one would. */
   const earlier = (style) =>
-    renders.find(
+    [...renders.values()].find(
       ({ options, status, video_expired }) =>
         options.style === style &&
         (style === "overlay" || options.aspect === aspect.value) &&
@@ -37,57 +39,57 @@ export function downloads(job, signal) {
     );
 
   function videoOffer(style, title, hint, choice) {
-    const controls = h("div", { class: "actions" });
-    const element = h(
-      "div",
-      { class: "offer", role: "group", "aria-label": title },
-      h("p", h("strong", title), h("small", hint)),
-      controls,
-    );
-    let busy = false;
+    const start = h("button", { onclick: guard(() => watch(submit())), disabled: job.video_expired }, "Render");
+    const save = h("button", { class: "primary", onclick: guard(download) }, icon("download"), "MP4");
+    const link = h("a", "Watch");
+    const controls = h("div", { class: "actions" }, choice, start, save, link);
+    const attributes = { class: "offer", role: "group", "aria-label": title };
+    const element = h("div", attributes, h("p", h("strong", title), h("small", hint)), controls);
 
-    function show(...content) {
-      const hadFocus = controls.contains(document.activeElement) && document.activeElement !== choice;
-      if (choice && !busy && choice.parentNode !== controls) put(controls, choice);
-      for (const child of [...controls.children]) if (busy || child !== choice) child.remove();
-      controls.append(...content);
-      if (hadFocus) controls.querySelector("button").focus();
+    async function submit() {
+      await namesSaved();
+      return request("POST", `/jobs/${job.id}/render`, { body: formOf({ style, aspect: aspect.value }) });
+    }
+
+    async function download() {
+      await namesSaved();
+      await (earlier(style) ? downloadResult(earlier(style).id) : watch(submit()));
     }
 
     async function watch(starting) {
-      busy = true;
-      let [render, cancelled] = [];
-      const bar = progressBar(guard(async () => (cancelled = true) && cancelJob(await starting)));
+      let cancelled = false;
+      const cancel = async () => {
+        cancelled = true;
+        await cancelJob(await starting);
+      };
+      const bar = progressBar(guard(cancel));
+      const hadFocus = element.contains(document.activeElement);
+      controls.hidden = true;
+      element.append(bar.element);
       bar.set("Starting…");
-      show(bar.element);
+      if (hadFocus) bar.focus();
       try {
-        render = await starting;
-        renders = renders.filter(({ id }) => id !== render.id);
-        renders.unshift(await succeed(render, signal, (now) => bar.setJob(now, "Rendering…")));
+        const render = await starting;
+        renders.delete(render.id);
+        renders.set(render.id, await succeed(render, signal, (now) => bar.setJob(now, "Rendering…")));
       } catch (error) {
         if (!cancelled) throw error;
       } finally {
-        busy = false;
+        const hasFocus = element.contains(document.activeElement);
+        bar.element.remove();
+        controls.hidden = false;
         refresh();
+        if (hasFocus) (save.hidden ? start : save).focus();
       }
     }
 
     function refresh() {
-      if (busy) return;
+      if (controls.hidden) return;
       const render = earlier(style);
-      if (!render) {
-        const body = formOf({ style, aspect: aspect.value });
-        const onclick = guard(() => watch(request("POST", `/jobs/${job.id}/render`, { body })));
-        show(h("button", { onclick, disabled: job.video_expired }, "Render"));
-      } else if (render.status === "succeeded") {
-        const onclick = guard(() => downloadResult(render.id));
-        show(
-          h("button", { class: "primary", onclick }, icon("download"), "MP4"),
-          h("a", { href: `#/jobs/${render.id}` }, "Watch"),
-        );
-      } else {
-        guard(watch)(render);
-      }
+      start.hidden = Boolean(render);
+      save.hidden = link.hidden = !render;
+      link.href = `#/jobs/${render?.id}`;
+      if (render && !isFinished(render)) guard(watch)(render);
     }
 
     return { element, refresh };
@@ -101,14 +103,14 @@ export function downloads(job, signal) {
   aspect.onchange = refresh;
   guard(async () => {
     const { jobs } = await get(`/jobs?kind=render&limit=${RENDERS_SEARCHED}`, signal);
-    renders.push(...jobs.filter(({ source_job }) => source_job === job.id));
+    for (const render of jobs) if (render.source_job === job.id) renders.set(render.id, render);
     refresh();
   })();
 
   const exportButton = ([format, title, hint]) =>
     h(
       "button",
-      { onclick: guard(() => downloadResult(job.id, format)) },
+      { onclick: guard(() => namesSaved().then(() => downloadResult(job.id, format))) },
       h("strong", title, icon("download")),
       h("small", hint),
     );

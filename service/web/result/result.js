@@ -20,7 +20,7 @@ export function resultPanel(job, signal) {
     rename: guard(rename),
     signal,
   });
-  const files = downloads(job, signal);
+  const files = downloads(job, () => Promise.allSettled([renaming]), signal);
 
   function show(now) {
     const voices = voicesOf(now);

@@ -10,7 +10,7 @@ const LINK_MARGIN_MS = 60_000;
 
 /** Runs until `signal` ends it, or until nothing can be played, and throws then. */
 export async function keepPlayable(video, job, signal, { onLoading, onConverting, onReady }) {
-  /** Plays from a job's link, renewed whenever it expires. Returns once the browser can't go on. */
+  /** Plays from a job's link, renewed whenever it expires. Returns if the browser can't decode the file. */
   async function playFrom(jobId, link, isFaithful) {
     for (;;) {
       const links = await get(`/jobs/${jobId}/links`, signal);
@@ -20,7 +20,9 @@ export async function keepPlayable(video, job, signal, { onLoading, onConverting
       if ((await next(video, ["loadeddata", "error"], signal)) === "error" || !isFaithful()) return;
       onReady();
       await next(video, ["error"], signal);
-      if (Date.now() < lifetime) return;
+      if (Date.now() > lifetime) continue;
+      if (video.error.code === MediaError.MEDIA_ERR_NETWORK) throw new Error("The video stopped loading.");
+      return;
     }
   }
 
@@ -28,7 +30,7 @@ export async function keepPlayable(video, job, signal, { onLoading, onConverting
   if (String(job.result.audio_tracks) === "0") await playFrom(job.id, "video", () => matches(video, job.result.video));
   const preview = await succeed(await request("POST", `/jobs/${job.id}/preview`, { signal }), signal, onConverting);
   await playFrom(preview.id, "result", () => true);
-  throw new Error("The video stopped loading, or this browser can’t play H.264.");
+  throw new Error("This browser can’t play the video, even as H.264. The timeline and the exports still work.");
 }
 
 /** Browsers play on in silence, or with no picture, when they lack one of the codecs; and some misplace time 0. */

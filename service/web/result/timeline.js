@@ -68,7 +68,11 @@ export function timeline(duration, { seek, toggle, rename, signal }) {
       ),
       h("div", { class: "actions" }, button("minus", "Zoom out", KEYS["-"]), button("plus", "Zoom in", KEYS["+"])),
     ),
-    h("div", { class: "tracks", onpointerdown: scrub }, ruler, rows, h("div", { class: "over" }, playhead)),
+    h(
+      "div",
+      { class: "scroller" },
+      h("div", { class: "tracks", onpointerdown: scrub }, ruler, rows, h("div", { class: "over" }, playhead)),
+    ),
     pan,
     h("small", "Click a name to change it. Speakers who get the same name are merged."),
   );

@@ -35,7 +35,8 @@ export function trainingClip(file, onRemove) {
     const text = face
       ? `The box follows this face ${lost ? `until ${clock(mouth.at(-1).time, 1)}; the rest is not used` : "through the clip"}.`
       : "No face was found here, so the box stays in this place.";
-    if (caption.textContent !== text) caption.textContent = text;
+    const others = proposal.faces.length > 1 ? " There are several faces: put it on the one who talks." : "";
+    if (caption.textContent !== text + others) caption.textContent = text + others;
   }
 
   async function load() {

@@ -2,21 +2,34 @@
 
 import { h, svg } from "../lib/dom.js";
 import { multiples, roundStep } from "../lib/format.js";
+import { contourImage, smoothed } from "./density.js";
 
 const [WIDTH, HEIGHT] = [460, 380];
 const AREA = { x: 58, y: 8, width: WIDTH - 66, height: HEIGHT - 56 };
 const MOST_TICKS = 8;
-// Shares of the peak. They halve, so that the tails show beside a sharp peak.
-const LEVELS = [1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 0.8];
-const OVERSAMPLING = 2;
+const OUTLIER_SHARE = 0.01;
 
 export function densityPlots(plot) {
-  const axes = axesOf(plot);
-  const dots = (samples, kind) =>
+  const samples = [...plot.kept, ...plot.dropped];
+  const [audio, visual] = [plot.audio_axis, plot.visual_axis].map((axis, k) =>
+    rangeOf(
+      axis,
+      samples.map((sample) => sample[k]),
+    ),
+  );
+  const axes = axesOf(audio, visual, plot);
+  const dots = (points, kind) =>
     svg("path", {
       class: `dots ${kind}`,
-      d: samples.map(([a, v]) => `M${axes.x(a).toFixed(1)} ${axes.y(v).toFixed(1)}h0`).join(""),
+      d: points.map(([a, v]) => `M${axes.x(a).toFixed(1)} ${axes.y(v).toFixed(1)}h0`).join(""),
     });
+
+  function contours(density, across, up) {
+    const [x, y] = [axes.x(across[0]), axes.y(up.at(-1))];
+    const size = { width: axes.x(across.at(-1)) - x, height: axes.y(up[0]) - y };
+    return svg("image", { x, y, ...size, href: contourImage(density), preserveAspectRatio: "none" });
+  }
+
   const key = (kind, text) => h("span", { class: `key ${kind}` }, text);
   const figure = (title, layers, keys, caption) =>
     h(
@@ -33,26 +46,35 @@ export function densityPlots(plot) {
     { class: "plots" },
     figure(
       "All samples",
-      [dots(plot.dropped, "dropped"), dots(plot.kept, "kept")],
-      [key("kept", "Kept"), key("dropped", "Left out")],
+      [
+        contours(smoothed(samples, audio, visual), audio, visual),
+        dots(plot.kept, "kept"),
+        dots(plot.dropped, "dropped"),
+      ],
+      [key("kept", "Kept"), key("dropped", "Left out"), key("density", "Smoothed density")],
       "Each dot is one moment of one mouth. Those that are left out, such as silent ones, would swamp the fit.",
     ),
     figure(
-      "Kept samples and their density",
-      [
-        svg("image", { ...AREA, href: contourImage(plot.density), preserveAspectRatio: "none" }),
-        dots(plot.kept, "faint"),
-      ],
-      [key("faint", "Kept"), key("density", "Fitted density")],
-      "The contours are at 80% and 50% of the peak, and then at each half of that.",
+      "Kept samples, and the model",
+      [contours(plot.density, plot.audio_axis, plot.visual_axis), dots(plot.kept, "kept")],
+      [key("kept", "Kept"), key("density", "Fitted density")],
+      "Contours are at 80% and 50% of the peak, and then at each half of that.",
     ),
   );
 }
 
-function axesOf({ audio_axis, visual_axis, audio_label, visual_label }) {
+/** The density's own range, widened to all but the outliers: silence lies far below any speech. */
+function rangeOf(axis, values) {
+  values.sort((a, b) => a - b);
+  const outliers = Math.floor(OUTLIER_SHARE * values.length);
+  const ends = [axis[0], axis.at(-1), values[outliers] ?? 0, values.at(-1 - outliers) ?? 0];
+  return [Math.floor(Math.min(...ends)), Math.ceil(Math.max(...ends))];
+}
+
+function axesOf(audio, visual, { audio_label, visual_label }) {
   const share = (axis, value) => (value - axis[0]) / (axis.at(-1) - axis[0]);
-  const x = (value) => AREA.x + AREA.width * share(audio_axis, value);
-  const y = (value) => AREA.y + AREA.height * (1 - share(visual_axis, value));
+  const x = (value) => AREA.x + AREA.width * share(audio, value);
+  const y = (value) => AREA.y + AREA.height * (1 - share(visual, value));
   const ticks = (axis) => multiples(roundStep((axis.at(-1) - axis[0]) / MOST_TICKS), axis[0], axis.at(-1));
   const number = (value) => String(Number(value.toPrecision(6))).replace("-", "−");
   const bottom = AREA.y + AREA.height;
@@ -66,11 +88,11 @@ function axesOf({ audio_axis, visual_axis, audio_label, visual_label }) {
         role: "img",
         "aria-label": `${title}: ${visual_label} against ${audio_label}`,
       },
-      ticks(audio_axis).map((tick) => [
+      ticks(audio).map((tick) => [
         svg("path", { class: "grid", d: `M${x(tick)} ${AREA.y}V${bottom}` }),
         svg("text", { x: x(tick), y: bottom + 17 }, number(tick)),
       ]),
-      ticks(visual_axis).map((tick) => [
+      ticks(visual).map((tick) => [
         svg("path", { class: "grid", d: `M${AREA.x} ${y(tick)}h${AREA.width}` }),
         svg("text", { x: AREA.x - 7, y: y(tick) + 4, class: "end" }, number(tick)),
       ]),
@@ -81,30 +103,4 @@ function axesOf({ audio_axis, visual_axis, audio_label, visual_label }) {
       svg("text", { class: "title", transform: `translate(13 ${AREA.y + AREA.height / 2}) rotate(-90)` }, visual_label),
     );
   return { x, y, around };
-}
-
-/** Filled contours, in one colour at several opacities so that they suit a light page and a dark one. */
-function contourImage(density) {
-  const [width, height] = [OVERSAMPLING * AREA.width, OVERSAMPLING * AREA.height];
-  const peak = Math.max(...density.map((row) => Math.max(...row)));
-  const between = (at, valueAt) => {
-    const low = Math.floor(at);
-    return valueAt(low) + (at - low) * (valueAt(low + 1) - valueAt(low));
-  };
-  const image = new ImageData(width, height);
-  const above = new Uint8Array(width);
-  for (let y = 0; y < height; y++) {
-    const place = (1 - (y + 0.5) / height) * (density.length - 1);
-    const row = density[0].map((_, column) => between(place, (k) => density[k][column]));
-    for (let x = 0; x < width; x++) {
-      const value = between(((x + 0.5) / width) * (row.length - 1), (k) => row[k]) / peak;
-      const band = LEVELS.findLastIndex((level) => value >= level) + 1;
-      const isEdge = x && y && (band !== above[x] || band !== above[x - 1]);
-      above[x] = band;
-      image.data.set([236, 72, 112, isEdge ? 255 : 24 * band], 4 * (y * width + x));
-    }
-  }
-  const canvas = h("canvas", { width, height });
-  canvas.getContext("2d").putImageData(image, 0, 0);
-  return canvas.toDataURL();
 }

@@ -51,6 +51,7 @@ function uploadForm() {
     multiple: true,
     onFiles: (files, { recorded }) => {
       transfers.append(...files.map((file) => transfer(file, { recorded, alone: files.length === 1 })));
+      transfers.scrollIntoView({ block: "nearest" });
     },
   });
 
