@@ -42,6 +42,13 @@ def test_colour_frames_are_bgr(form, master, tmp_path):
     assert frame.mean(axis=(0, 1)) == pytest.approx([62, 110, 178], abs=20 if "hdr" in form else 4)
 
 
+@pytest.mark.parametrize(("size", "bgr"), [("720x576", [65, 106, 172]), ("1280x720", [62, 110, 178])])
+def test_untagged_colours_are_read_as_players_read_them(size, bgr, master, tmp_path):
+    ffmpeg("-i", master, "-t", 0.05, "-vf", "lutyuv=y=120:u=100:v=160", "-s", size, *MP4.split(), tmp_path / "clip.mp4")
+    frame = frames_of(probe(tmp_path / "clip.mp4", LIMITS), color=True)[0]
+    assert frame[120, 160] == pytest.approx(bgr, abs=2.5)
+
+
 def test_a_part_of_another_shape_is_fitted_into_the_picture(master, tmp_path):
     parts = [ffmpeg("-i", master, *MP4.split(), "-vf", crop, "-f", "mpegts", "-") for crop in ("null", "crop=160:240")]
     (tmp_path / "turned.ts").write_bytes(b"".join(parts))

@@ -46,6 +46,8 @@ def picture(source: Stream, media: Media, *, size: tuple[int, int], rate: float,
         stream = stream.filter("bwdif", mode=mode, parity=stored.field_order, deint="all")
         stream = _at_rate(stream, rate, source_rate=fields * media.fps, delay=stored.delay)
 
+    if stored.untagged_hd and pixels != "gray":
+        stream = stream.filter("setparams", colorspace="bt709")
     width, height = size[::-1] if stored.transposed else size
     if from_plane:
         stream = _fit(stream, width, height).filter("format", "gray")

@@ -25,6 +25,7 @@ HDR_TRANSFERS: dict[int, Hdr] = {ColorTrc.SMPTE2084: "pq", ColorTrc.ARIB_STD_B67
 # These list no streams, or not their sizes, ahead of the data.
 STREAMS_MAY_START_LATE = ("mpeg", "mpegts", "flv")
 PLANAR_YUV = re.compile(r"yuvj?(411|420|422|444)p(10le|12le)?")
+UNSPECIFIED_COLORSPACE = 2
 WIDEST_PIXEL = 4
 # How MP4 or MOV, Matroska, AVI, FLV, Ogg, ASF and MXF begin: a file that cannot be opened was once a video.
 VIDEO_SIGNATURE = re.compile(rb"(?s).{4}(ftyp|moov|mdat)|\x1aE\xdf\xa3|RIFF....AVI |FLV\x01|OggS|0&\xb2u|\x06\x0e\+4")
@@ -40,6 +41,7 @@ class Picture:
     flipped_y: bool = False
     planar_format: str | None = "yuv420p"  # None unless the luma is a plane that can be taken as it is.
     full_range: bool = False
+    untagged_hd: bool = False  # Players take its colours for BT.709, and ffmpeg for BT.601.
     delay: float = 0.0  # Seconds by which ffmpeg's time stamps are late.
     hdr: Hdr | None = None
     field_order: FieldOrder = "auto"
@@ -167,6 +169,7 @@ def _picture(opening: Opening, order: FieldOrder | None, delay: float) -> Pictur
         flipped_y=(b if transposed else d) < 0,
         planar_format=frame.format.name if PLANAR_YUV.fullmatch(frame.format.name) else None,
         full_range=frame.color_range == ColorRange.JPEG,
+        untagged_hd=frame.colorspace == UNSPECIFIED_COLORSPACE and (frame.width >= 1280 or frame.height > 576),
         delay=delay,
         hdr=HDR_TRANSFERS.get(frame.color_trc),
         field_order=order or "auto",

@@ -87,7 +87,7 @@ def frame_times(container: InputContainer, stream_index: int, fps: float) -> NDA
     if np.isnan(stamps).any() or name == "mxf" or clock_may_jump(container):
         start = 0 if stream.start_time is None else stream.start_time * unit - zero
         return np.asarray(start + np.arange(len(stamps)) / fps)
-    return np.sort(stamps * unit - zero)
+    return np.asarray(np.sort(stamps) * unit - zero)
 
 
 def _steps(container: InputContainer, opening: Opening) -> NDArray[np.float64]:
