@@ -46,7 +46,7 @@ def test_colour_frames_are_bgr(form, master, tmp_path):
 def test_untagged_colours_are_read_as_players_read_them(size, bgr, master, tmp_path):
     ffmpeg("-i", master, "-t", 0.05, "-vf", "lutyuv=y=120:u=100:v=160", "-s", size, *MP4.split(), tmp_path / "clip.mp4")
     frame = frames_of(probe(tmp_path / "clip.mp4", LIMITS), color=True)[0]
-    assert frame[120, 160] == pytest.approx(bgr, abs=2.5)
+    assert frame[120, 160].tolist() == pytest.approx(bgr, abs=2.5)
 
 
 def test_a_part_of_another_shape_is_fitted_into_the_picture(master, tmp_path):

@@ -83,18 +83,18 @@ def frame_times(container: InputContainer, stream_index: int, fps: float) -> NDA
     unit, zero = float(stream.time_base or 0), (container.start_time or 0) / av.time_base
     name = container_name(container)
     shown = (packet for packet in packets_of(container, [stream]) if not packet.is_discard)
-    stamps = np.array([packet.dts if name == "avi" else packet.pts for packet in shown], float)
+    stamps: NDArray[np.float64] = np.array([packet.dts if name == "avi" else packet.pts for packet in shown], float)
     if np.isnan(stamps).any() or name == "mxf" or clock_may_jump(container):
         start = 0 if stream.start_time is None else stream.start_time * unit - zero
         return np.asarray(start + np.arange(len(stamps)) / fps)
-    return np.asarray(np.sort(stamps) * unit - zero)
+    return np.sort(stamps) * unit - zero
 
 
 def _steps(container: InputContainer, opening: Opening) -> NDArray[np.float64]:
     """Ticks from frames to their next. An MP4's index gives them for the whole file, whose start may be untypical."""
     index = opening.stream.index_entries
     if container_name(container) != "mov" or len(index) <= len(opening.stamps):
-        return np.diff(np.array(sorted(opening.stamps.values()), float)) / np.diff(list(opening.stamps))
+        return np.asarray(np.diff(sorted(opening.stamps.values())) / np.diff(list(opening.stamps)))
     run = 10
     starts = range(0, len(index) - run, max(run, len(index) * run // INDEX_SAMPLES))
     runs = [[entry.timestamp for entry in index[start : start + run + 1]] for start in starts]
