@@ -6,6 +6,7 @@ source .ci/services; python -m benchmarks.soak postgres; stop_services
 
 import argparse
 import random
+import shutil
 import sys
 import tempfile
 import threading
@@ -113,6 +114,8 @@ def soak(cluster: Cluster, *, jobs: int, seed: int) -> bool:
     retries = log.count("started, try") - log.count("started, try 1")
     print(f"{retries} tries after a crash, {log.count('handed back')} hand-backs")
     print(", ".join(f"{count} {name}" for name, count in faults.items()))
+    for code, count in Counter(job["error"]["code"] for _, job in outcomes if job.get("error")).items():
+        print(f"{count} failed with {code}")
     return not any(faults.values())
 
 
@@ -129,12 +132,15 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=300, choices=range(1, 1000), metavar="N")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
+    folder = Path(tempfile.mkdtemp(prefix="lipspot-soak-"))
     with ExitStack() as stack:
         environment = {}
         if arguments.database == "postgres":
             environment = stack.enter_context(new_postgres_database()) | new_bucket_folder()
-        cluster = stack.enter_context(Cluster(Path(stack.enter_context(tempfile.TemporaryDirectory())), environment))
-        sys.exit(not soak(cluster, jobs=arguments.jobs, seed=arguments.seed))
+        clean = soak(stack.enter_context(Cluster(folder, environment)), jobs=arguments.jobs, seed=arguments.seed)
+    if not clean:
+        sys.exit(f"The logs and the data are in {folder}.")
+    shutil.rmtree(folder)
 
 
 if __name__ == "__main__":

@@ -113,3 +113,16 @@ def frozen_holding_no_lock(node, cluster):
         eventually(lambda: node.process.status() == psutil.STATUS_STOPPED)
     yield
     node.process.resume()
+
+
+def test_a_worker_that_finds_no_ffmpeg_takes_no_job(cluster, clip):
+    # As when the trial run by which imageio-ffmpeg finds it is killed.
+    (cluster.folder / "sitecustomize.py").write_text(
+        "import imageio_ffmpeg._utils\nimageio_ffmpeg._utils._is_valid_exe = lambda exe: False\n"
+    )
+    server = cluster.serve(workers=0)
+    job = localize(server.http, clip).json()
+    del cluster.environment["IMAGEIO_FFMPEG_EXE"]
+    cluster.environment["PYTHONPATH"] = str(cluster.folder)
+    assert cluster.worker().popen.wait(60) == 1
+    assert server.http.get(f"/jobs/{job['id']}").json()["status"] == "queued"

@@ -8,9 +8,9 @@ import time
 from contextlib import suppress
 from typing import NoReturn
 
+import imageio_ffmpeg
 import psutil
 
-from models.errors import LipspotError
 from worker.jobs.attempt import Attempt
 from worker.jobs.backend import Backend
 from worker.jobs.faults import DATABASE_ERRORS, explain
@@ -29,10 +29,10 @@ def work(backend: Backend) -> NoReturn:
     """Work until SIGTERM or Ctrl-C, then hand back the running job and end the process."""
     os.nice(NICENESS)
     try:
+        # This tries ffmpeg out and remembers the answer, even if that one run is killed. Better to die of that now
+        # than to fail every job.
+        imageio_ffmpeg.get_ffmpeg_exe()
         warm_up()
-    except LipspotError as error:
-        log.error("jobs that look for faces will fail: %s", error)
-    try:
         Worker(backend).run()
     except Exception:
         _die("the worker can't go on")
