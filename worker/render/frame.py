@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from models.arrays import Floats
 from worker.render.options import Crop
@@ -19,9 +20,9 @@ SUBPIXEL_BITS = 4
 
 
 class Frame:
-    def __init__(self, width: int, height: int) -> None:
+    def __init__(self, width: int, height: int, pixels: NDArray[np.uint8] | None = None) -> None:
         self.width, self.height = width, height
-        self.bytes = np.empty(width * height * 3 // 2, np.uint8)
+        self.bytes = np.empty(width * height * 3 // 2, np.uint8) if pixels is None else pixels
         luma, chroma = np.split(self.bytes, [width * height])
         self.planes = [luma.reshape(height, width), *chroma.reshape(2, height // 2, width // 2)]
 

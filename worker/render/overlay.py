@@ -40,7 +40,8 @@ class Overlay:
         ]
         self._labels = {speaker: lettering(text, round(22 * self._unit)) for speaker, text in texts}
 
-    def draw(self, frame: Frame, time: float) -> Frame:
+    def draw(self, source: Frame, time: float) -> Frame:
+        frame = Frame(source.width, source.height, source.bytes.copy())
         if self._result.windows:
             self._draw_window(frame, time)
         # Whoever speaks is drawn last, on top.

@@ -28,6 +28,8 @@ def read_result(path: Path) -> Localization:
     except ValidationError as error:
         first = error.errors()[0]
         raise _bad_result(path, f"{'.'.join(map(str, first['loc'])) or 'result'}: {first['msg']}") from None
+    except json.JSONDecodeError as error:
+        raise _bad_result(path, f"it is not JSON at line {error.lineno}, column {error.colno}") from None
     except (ValueError, RecursionError):
         raise _bad_result(path, "it is not JSON") from None
     return result

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from fractions import Fraction
+from itertools import repeat
 from pathlib import Path
 
 import ffmpeg
@@ -37,20 +38,17 @@ def even_size(video: Video) -> tuple[int, int]:
 
 
 def decode(media: Media, video: Video, *, limits: Limits) -> Generator[Frame, None, None]:
-    """Frame k shows time k / `media.fps`. The one frame is reused, and the caller may draw on it.
+    """Frame k shows time k / `media.fps`. Its pixels are reused, and are not to be drawn on.
 
     If the sound outlasts the picture, the last frame stays, as in a player.
     """
     size = even_size(video)
-    frame, missing = Frame(*size), round(video.duration * media.fps)
+    missing = round(video.duration * media.fps)
     with closing(read_pixels(media, "yuv420p", size=size, rate=media.fps, limits=limits, warnings=[])) as pictures:
         for picture in pictures:
-            frame.bytes[:] = picture
             missing -= 1
-            yield frame
-    for _ in range(missing):
-        frame.bytes[:] = picture
-        yield frame
+            yield Frame(*size, picture)
+    yield from repeat(Frame(*size, picture), missing)
 
 
 def encode(
