@@ -1,5 +1,6 @@
 """Weighing each person's lips against the sound, step by step."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -7,11 +8,17 @@ import numpy as np
 
 from models import offsets
 from models.arrays import STEP_RATE, Floats, Indices
-from models.offsets import BLOCK_STEPS, OFFSETS, Offset
+from models.offsets import OFFSETS, Offset
 from models.scorer import Heard, Scorer, Seen
 
+BLOCK_STEPS = 30
+"""About as long as a person surely either speaks or does not."""
 PIECE_STEPS = 100 * BLOCK_STEPS
 """Long tracks are scored in pieces, to keep memory flat."""
+HEARD_EVIDENCE = 4.0
+"""The log-likelihood ratio at which a person is as likely as not ever to be heard."""
+UNHEARD_TRUST = 0.1
+"""How much the motion of lips that never match the sound still speaks for them."""
 
 
 @dataclass(frozen=True)
@@ -39,42 +46,50 @@ class Weighed:
     own_offsets: dict[int, Offset]
 
 
-def weigh(scorer: Scorer, heard: Heard, mouths: Sequence[Lips], *, people: int, first_step: int) -> Weighed:
-    """Steps before `first_step` have no picture, and give no evidence."""
+def weigh(scorer: Scorer, heard: Heard, mouths: Sequence[Lips]) -> Weighed:
     seen = [scorer.see(lips.changes) for lips in mouths]
+    support: dict[int, Floats] = defaultdict(lambda: np.zeros(len(OFFSETS)))
+    moving_steps: dict[int, int] = defaultdict(int)
     for lips, own in zip(mouths, seen, strict=True):
-        own.motion[: max(0, first_step - lips.first_step)] = 0
-    support = np.zeros((people, len(OFFSETS)))
-    spoken = np.zeros(people)
-    for lips, own in zip(mouths, seen, strict=True):
-        for piece, synchrony in _scored(scorer, heard, own, first_step=lips.first_step, at=OFFSETS):
-            starts = np.arange(0, synchrony.shape[1], BLOCK_STEPS)
-            sounding = heard.sounding(lips.first_step + piece.start + np.arange(synchrony.shape[1]))
-            blocks = np.add.reduceat(synchrony, starts, axis=1)
-            motion = np.add.reduceat(own.motion[piece] * sounding, starts)
-            support[lips.person] += offsets.block_evidence(blocks, motion)
-            spoken[lips.person] += np.sum(sounding & (own.motion[piece] >= 0))
-    offset, own_offsets = offsets.estimate(list(support))
-    evidence = []
-    for lips, own in zip(mouths, seen, strict=True):
-        own_offset = own_offsets[lips.person]
-        likely = own_offset.probabilities > 0.005
-        chances = (own_offset.probabilities[likely] / own_offset.probabilities[likely].sum()).astype(np.float32)
-        pieces = _scored(scorer, heard, own, first_step=lips.first_step, at=OFFSETS[likely])
-        synchrony = np.concatenate([chances @ ratios for _, ratios in pieces])
-        # A mouth that merely moves also has some offset that suits it best. It must earn that choice.
-        synchrony -= own_offset.surprise / max(spoken[lips.person], STEP_RATE)
-        synchrony[: max(0, first_step - lips.first_step)] = 0
-        shift = round(own_offset.best_seconds * STEP_RATE)
-        evidence.append(Evidence(lips.first_step + shift, synchrony, own.motion))
-    return Weighed(evidence, offset, dict(enumerate(own_offsets)))
+        for steps, piece in _pieces(own, lips.first_step):
+            sounding = heard.sounding(steps)
+            support[lips.person] += _support(
+                scorer.synchrony_at(heard.at(steps, OFFSETS), piece.bins), piece.motion * sounding
+            )
+            moving_steps[lips.person] += int(np.sum(sounding & (piece.motion >= 0)))
+    offset, own_offsets = offsets.estimate(
+        [support[person] for person in dict.fromkeys(lips.person for lips in mouths)]
+    )
+    offset_of = dict(zip(dict.fromkeys(lips.person for lips in mouths), own_offsets, strict=True))
+    evidence = [
+        _at_offset(scorer, heard, own, lips.first_step, offset_of[lips.person], moving_steps[lips.person])
+        for lips, own in zip(mouths, seen, strict=True)
+    ]
+    return Weighed(evidence, offset, offset_of)
 
 
-def _scored(
-    scorer: Scorer, heard: Heard, seen: Seen, *, first_step: int, at: Indices
-) -> Iterator[tuple[slice, Floats]]:
-    """Each piece of the steps, and its (offsets, steps) synchrony."""
+def _pieces(seen: Seen, first_step: int) -> Iterator[tuple[Indices, Seen]]:
     for start in range(0, len(seen.bins), PIECE_STEPS):
-        piece = slice(start, start + PIECE_STEPS)
-        steps = first_step + start + np.arange(len(seen.bins[piece]))
-        yield piece, scorer.synchrony_at(heard.at(steps, at), seen.bins[piece])
+        own = slice(start, start + PIECE_STEPS)
+        yield first_step + start + np.arange(len(seen.bins[own])), Seen(seen.bins[own], seen.motion[own])
+
+
+def _support(synchrony: Floats, motion: Floats) -> Floats:
+    """For each offset, the evidence that a mouth is heard, given that it may be in any block in which it moves."""
+    starts = np.arange(0, len(motion), BLOCK_STEPS)
+    odds = np.add.reduceat(motion, starts)
+    ratios = np.logaddexp(odds + np.add.reduceat(synchrony, starts, axis=1), 0) - np.logaddexp(odds, 0)
+    support: Floats = ratios.sum(axis=1)
+    return support
+
+
+def _at_offset(
+    scorer: Scorer, heard: Heard, seen: Seen, first_step: int, offset: Offset, moving_steps: int
+) -> Evidence:
+    audio = heard.at(first_step + np.arange(len(seen.bins)), np.array([offset.rows]))
+    # A mouth that merely moves also has some offset that suits it best. It must earn that choice.
+    synchrony = scorer.synchrony_at(audio, seen.bins)[0] - offset.surprise / max(moving_steps, STEP_RATE)
+    # Moving lips say much for someone who is heard at other times, and little for one who chews or is muted.
+    is_heard = 0.5 + 0.5 * float(np.tanh((offset.evidence - HEARD_EVIDENCE) / 2))
+    motion = np.where(seen.motion > 0, seen.motion * (UNHEARD_TRUST + (1 - UNHEARD_TRUST) * is_heard), seen.motion)
+    return Evidence(first_step + round(offset.best_seconds * STEP_RATE), synchrony, motion)

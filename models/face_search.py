@@ -21,7 +21,8 @@ from models.windowing import Span, window_spans
 PIECE_STEPS = 60 * STEP_RATE
 OVERLAP_STEPS = 5 * STEP_RATE
 """A long shot is decided in pieces, each with this much of its neighbours, to keep memory flat."""
-STILL_LIPS_WEIGHT = 1.0
+DOUBT = 0.02
+"""People less likely than this are ranked by the window's own evidence."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,17 +46,17 @@ def search_faces(
     """`cuts` are frames. Before `picture_start`, in seconds, the first frame only stands in for a missing picture."""
     seconds = max(frames / rate, sound.seconds)
     steps = step_count(seconds)
-    sightings = [
-        one for one in sightings if step_at((one.track.end_frame - 1) / rate) > step_at(one.track.first_frame / rate)
-    ]
     people = identify(sightings, rate=rate)
-    mouths = [
-        Lips(person, *to_steps(one.track.motion, first_frame=one.track.first_frame, rate=rate))
-        for person, one in zip(people, sightings, strict=True)
-    ]
-    weighed = weigh(scorer, scorer.hear(sound), mouths, people=len(set(people)), first_step=step_at(picture_start))
+    mouths = [_lips(person, one.track, rate, picture_start) for person, one in zip(people, sightings, strict=True)]
+    weighed = weigh(scorer, scorer.hear(sound), mouths)
     stays = [
-        _join(people[group[0]], [sightings[i].track for i in group], [weighed.evidence[i] for i in group], rate, steps)
+        _join(
+            people[group[0]],
+            [sightings[index].track for index in group],
+            [weighed.evidence[index] for index in group],
+            rate=rate,
+            steps=steps,
+        )
         for group in _stays(sightings, people, rate=rate)
     ]
     speech = rows_at_steps(scorer.features.speech(sound), steps)
@@ -79,6 +80,12 @@ def search_faces(
     )
 
 
+def _lips(person: int, track: FaceTrack, rate: float, picture_start: float) -> Lips:
+    first_step, changes = to_steps(track.motion, first_frame=track.first_frame, rate=rate)
+    missing = max(0, step_at(picture_start) - first_step)
+    return Lips(person, first_step + missing, changes[missing:])
+
+
 def _stays(sightings: Sequence[Sighting], people: Sequence[int], *, rate: float) -> list[list[int]]:
     """Groups of one person's tracks in one shot. A face that is hidden for a moment is still there."""
     groups: list[list[int]] = []
@@ -96,15 +103,17 @@ def _stays(sightings: Sequence[Sighting], people: Sequence[int], *, rate: float)
     return groups
 
 
-def _join(person: int, tracks: Sequence[FaceTrack], evidence: Sequence[Evidence], rate: float, steps: int) -> _Weighed:
+def _join(
+    person: int, tracks: Sequence[FaceTrack], evidence: Sequence[Evidence], *, rate: float, steps: int
+) -> _Weighed:
     first, end = step_at(tracks[0].first_frame / rate), step_at(tracks[-1].end_frame / rate)
-    end = steps if end >= steps - 2 else end
+    end = steps if end >= steps - 2 else max(end, first + 1)
     frames = np.concatenate([np.arange(track.first_frame, track.end_frame) for track in tracks])
     known = np.concatenate([track.places for track in tracks])
     places = np.empty((end - first, known.shape[1]), np.float32)
     for column, values in enumerate(known.T):
         places[:, column] = np.interp(np.arange(first, end) * (rate / STEP_RATE), frames, values)
-    presence = Presence(person, first, places, np.zeros(len(places), np.float32))
+    presence = Presence(person, first, places, *np.zeros((2, len(places)), np.float32))
     stay = _Weighed(presence, np.zeros_like(presence.speaking), np.zeros_like(presence.speaking))
     for one in evidence:
         rows = presence.during(one.first_step, one.first_step + len(one.motion))
@@ -133,7 +142,8 @@ def _decide(
         presence = stay.presence
         since, until = max(piece[0], presence.first_step), min(piece[1], presence.end_step)
         if since < until:
-            presence.speaking[presence.during(since, until)] = floor.speaking[since - start : until - start, column]
+            own, rows = presence.during(since, until), slice(since - start, until - start)
+            presence.leading[own], presence.speaking[own] = floor.leading[rows, column], floor.speaking[rows, column]
 
 
 def _peaks(stays: Sequence[_Weighed], spans: Sequence[Span], speech: Flags) -> Iterator[Peak | None]:
@@ -154,9 +164,9 @@ def _peak(stay: _Weighed, span: Span, speech: Flags) -> tuple[float, Peak]:
     voiced = speech[presence.first_step : presence.end_step]
     log_likelihood = float((stay.synchrony[whole] + stay.motion[whole]) @ voiced[whole])
     heard = speech[slice(*span.central)]
-    probability = float(presence.speaking[central] @ (voiced[central] + 0.01) / (heard + 0.01).sum())
+    probability = float(presence.leading[central] @ (voiced[central] + 0.01) / (heard + 0.01).sum())
     # In silence only the lips can tell who is about to speak, or laughs.
-    silent_motion = float(stay.motion[central] @ ~voiced[central])
+    silent_motion = float(stay.motion[central] @ ~voiced[central]) if heard.mean() <= 0.5 else 0
     x, y = np.median(presence.places[central, :2], axis=0).tolist()
-    rank = np.log(probability + 0.02) + STILL_LIPS_WEIGHT * silent_motion + 0.01 * log_likelihood
+    rank = float(np.log(probability + DOUBT)) + silent_motion + DOUBT * log_likelihood
     return rank, Peak(presence.person, x, y, log_likelihood, probability)

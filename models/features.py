@@ -22,9 +22,9 @@ LEVEL_SIGMA = 25
 AUDIO_TREND_SIGMA = 8
 LIP_TREND_SIGMA = 2
 SCALE_SIGMA = 12
-ACTIVITY_SIGMA = 3
-REACH = 3 * (LIP_TREND_SIGMA + SCALE_SIGMA) + 1
-"""How many steps away a change can still alter a visual feature."""
+ACTIVITY_SIGMA = 4
+TYPICAL_ACTIVITY = -2.0
+"""Between rest and speech. Taking it off centres the activity in its table."""
 
 
 class PaperFeatures(Frozen):
@@ -85,7 +85,7 @@ class LearnedFeatures(Frozen):
         mixed = np.einsum("tf...,fk->tk...", shapes, weights)
         opening = mixed[:, 0]
         activity = np.log(smooth(np.abs(opening - smooth(opening, sigma=1)), sigma=ACTIVITY_SIGMA) + 1e-3)
-        return _levelled(mixed, sigma=SCALE_SIGMA), activity + 2
+        return _levelled(mixed, sigma=SCALE_SIGMA), activity - TYPICAL_ACTIVITY
 
 
 def log_energy(sound: Sound) -> Floats:

@@ -13,13 +13,15 @@ from models.mixture import Mixture, rounded
 from models.scorer import EXTENT, Cue, Scorer
 from models.sound import rows_at_steps
 
-COMPONENTS = 4
+PAPER_COMPONENTS = 4
 NEAR_STILL = 0.25
 """In standard deviations of the flow difference."""
+
+COMPONENTS = 2
 AUDIO_RIDGE, VISUAL_RIDGE = 0.1, 0.5
-SYNCHRONY_ASTRAY = 0.4
-SYNCHRONY_WEIGHT = 0.5
-MOTION_ASTRAY, MOTION_MIMICKED, MOTION_WEIGHT = 0.03, 0.6, 0.1
+# Studio clips can't show how often real footage misleads, so these were set on conversations; see `Cue`.
+SYNCHRONY_ASTRAY, SYNCHRONY_WEIGHT = 0.35, 0.6
+MOTION_ASTRAY, MOTION_MIMICKED, MOTION_WEIGHT = 0.005, 0.4, 0.07
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ def fit_paper(examples: Sequence[Example], place: Place) -> Fitted:
     elsewhere = _gather(examples, lambda e: e.on_grid[:, 0, 1:])[sounding] / features.flow_scale
     background = np.column_stack([audio[sounding].repeat(elsewhere.shape[1]), elsewhere.ravel()])
     speaking, other = (
-        Mixture.fit(own, components=COMPONENTS, covariance="diag") for own in (samples[kept], background)
+        Mixture.fit(own, components=PAPER_COMPONENTS, covariance="diag") for own in (samples[kept], background)
     )
     cue = Cue(speaking=speaking, other=other, astray=0, mimicked=0, weight=1)
     return Fitted(Scorer(features=features, synchrony=[cue], motion=None), samples, kept)

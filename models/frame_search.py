@@ -162,4 +162,4 @@ def _presences(choices: Sequence[_Choice], people: Sequence[int], places: Sequen
         lengths = [choices[index].block.end - choices[index].block.start for index in indices]
         own_places = np.repeat([places[index] for index in indices], lengths, axis=0).astype(np.float32)
         speaking = np.repeat([choices[index].probability for index in indices], lengths).astype(np.float32)
-        yield Presence(person, choices[indices[0]].block.start, own_places, speaking)
+        yield Presence(person, choices[indices[0]].block.start, own_places, speaking, speaking)

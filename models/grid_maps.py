@@ -136,11 +136,11 @@ class GridMapper:
 
     def _sums(self, piece: _Piece) -> Iterator[Block]:
         offset = self.offset
-        rows = OFFSETS[offset.probabilities.argmax()] if offset else self._offset_rows or 0
+        rows = offset.rows if offset else self._offset_rows or 0
         steps = piece.start + np.arange(len(piece.seen.bins))
         ratios = self._scorer.synchrony_at(self._heard.at(steps, np.array([rows])), piece.seen.bins)[0]
         ratios += piece.seen.motion
-        ratios[~self._heard.sounding(steps, offset=int(rows))] = 0
+        ratios[~self._heard.sounding(steps, offset=rows)] = 0
         thirds = np.array([self._third(step) for step in steps.tolist()])
         for third in np.unique(thirds):
             start, end = np.searchsorted(thirds, [third, third + 1]).tolist()

@@ -15,8 +15,6 @@ USUAL_SPREAD_SECONDS = 0.08
 UNUSUAL_SHARE = 0.2
 OWN_OFFSET_SHARE = 0.15
 """How often a person has an offset of their own, as in a tile of a video call."""
-BLOCK_STEPS = 30
-"""About as long as a person surely either speaks or does not."""
 SURE = 0.8
 
 
@@ -31,7 +29,14 @@ class Offset:
     probabilities: Floats
     """For each of OFFSETS."""
     surprise: float = 0.0
-    """What it costs, in log-likelihood, to choose these from what the other people suggest."""
+    """What it costs, in log-likelihood, to choose the best from what the other people suggest."""
+
+    evidence: float = 0.0
+    """The log-likelihood ratio that the lips match the sound at any offset."""
+
+    @property
+    def rows(self) -> int:
+        return int(OFFSETS[self.probabilities.argmax()])
 
     @property
     def best_seconds(self) -> float:
@@ -48,27 +53,24 @@ class Offset:
         return slice(max(0, best - 2), best + 3)
 
 
-def block_evidence(synchrony: Floats, motion: Floats) -> Floats:
-    """For each offset, the evidence of (offsets, blocks) and (blocks,) sums, in each of which a person may speak."""
-    evidence: Floats = np.logaddexp(synchrony + motion, 0).sum(axis=1, dtype=np.float64)
-    return evidence
-
-
 def estimate(evidence: Sequence[Floats]) -> tuple[Offset, list[Offset]]:
-    """The file's offset and each person's, from each person's `block_evidence`."""
+    """The file's offset and each person's, from each person's log-likelihood ratios for OFFSETS."""
     prior = _prior()
     if not evidence:
         return Offset(prior), []
     likelihoods = np.exp(np.array(evidence) - np.max(evidence, axis=1, keepdims=True))
-    votes = np.log((1 - OWN_OFFSET_SHARE) * likelihoods + OWN_OFFSET_SHARE * (likelihoods @ prior)[:, None] + 1e-300)
+    votes = np.log((1 - OWN_OFFSET_SHARE) * likelihoods + OWN_OFFSET_SHARE * (likelihoods @ prior)[:, None])
     shared = np.log(prior) + votes.sum(axis=0)
     people = []
-    for likelihood, vote in zip(likelihoods, votes, strict=True):
+    for likelihood, vote, peak in zip(likelihoods, votes, np.max(evidence, axis=1), strict=True):
         expected = (1 - OWN_OFFSET_SHARE) * _normalized(shared - vote) + OWN_OFFSET_SHARE * prior
         own = expected * likelihood / (expected @ likelihood)
-        people.append(Offset(own, surprise=float(own @ np.log(own / expected + 1e-300))))
+        best = own.argmax()
+        surprise, overall = np.log(own[best] / expected[best]), np.log(expected @ likelihood) + peak
+        people.append(Offset(own, float(surprise), float(overall)))
     return Offset(_normalized(shared)), people
 
 
 def _normalized(logs: Floats) -> Floats:
-    return np.exp(logs - log_sum(logs))
+    normalized: Floats = np.exp(logs - log_sum(logs))
+    return normalized

@@ -11,7 +11,7 @@ from models.arrays import Flags, Floats, Indices
 from models.features import LearnedFeatures, PaperFeatures
 from models.mixture import Mixture
 from models.result import Frozen
-from models.sound import ROWS_PER_STEP, Sound
+from models.sound import Sound, rows_of
 
 BINS = 129
 EXTENT = 4.0
@@ -19,8 +19,6 @@ EXTENT = 4.0
 AXIS = np.linspace(-EXTENT, EXTENT, BINS)
 SILENT = BINS
 """The audio bin of silence, which is no evidence."""
-MARGIN = 64
-"""Silent rows around the sound, so that any offset can be looked up."""
 
 
 class Cue(Frozen):
@@ -35,7 +33,7 @@ class Cue(Frozen):
     def log_ratio(self, points: Floats) -> Floats:
         ratio = np.exp(np.clip(self.speaking.log_density(points) - self.other.log_density(points), -30, 30))
         speaking, other = (1 - self.astray) * ratio + self.astray, self.mimicked * ratio + 1 - self.mimicked
-        return (self.weight * np.log(speaking / other)).astype(np.float32)
+        return np.asarray(self.weight * np.log(speaking / other), np.float32)
 
 
 @dataclass(frozen=True)
@@ -43,11 +41,11 @@ class Heard:
     """The audio features, ready to look up."""
 
     bins: Indices
-    """(pairs, MARGIN + rows + MARGIN), each already the start of its row in the table."""
+    """(pairs, 1 + rows + 1), silent at both ends. Each is already the start of its row in the table."""
 
     def at(self, steps: Indices, offsets: Indices) -> Indices:
         """(pairs, offsets, steps): the sound that is `offsets` rows later than each step."""
-        rows = MARGIN + 1 + ROWS_PER_STEP * steps + offsets[:, None]
+        rows = 1 + rows_of(steps, offsets[:, None])
         return self.bins.take(rows, axis=1, mode="clip")
 
     def sounding(self, steps: Indices, *, offset: int = 0) -> Flags:
@@ -80,9 +78,8 @@ class Scorer(Frozen):
         return self
 
     def hear(self, sound: Sound) -> Heard:
-        bins = np.where(self.features.speech(sound)[:, None], _bins(self.features.audio(sound)), SILENT)
-        padded = np.pad(bins.T, ((0, 0), (MARGIN, MARGIN)), constant_values=SILENT)
-        return Heard(padded.astype(np.int16) * BINS)
+        bins = np.where(self.features.speech(sound), _bins(self.features.audio(sound)).T, SILENT).astype(np.int16)
+        return Heard(np.pad(bins, ((0, 0), (1, 1)), constant_values=SILENT) * BINS)
 
     def see(self, changes: Floats) -> Seen:
         visual, activity = self.features.visual(changes)
@@ -92,7 +89,7 @@ class Scorer(Frozen):
         """The ratios: (pairs, offsets, steps) and (steps, pairs, ...) give (offsets, steps, ...)."""
         audio = audio.reshape(audio.shape + (1,) * (visual.ndim - 2))
         ratios = [table.take(audio[pair] + visual[:, pair]) for pair, table in enumerate(self._synchrony_tables)]
-        return reduce(np.add, ratios)
+        return np.asarray(reduce(np.add, ratios))
 
     @cached_property
     def _synchrony_tables(self) -> list[Floats]:

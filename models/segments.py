@@ -39,7 +39,7 @@ def find_stretches(timeline: Timeline) -> list[Stretch]:
         heard = holders[during] == index
         joining = (presence.speaking > 0.5) & timeline.speech[during]
         for start, end in _bridged(joining, silent=~timeline.speech[during]):
-            if joining[start:end].sum() >= SHORTEST_OVERLAP_STEPS and np.mean(heard[start:end]) < 0.8:
+            if np.sum(joining[start:end] & ~heard[start:end]) >= SHORTEST_OVERLAP_STEPS:
                 heard[start:end] |= joining[start:end]
         for start, end in _bridged(heard, silent=~timeline.speech[during]):
             probability = float(presence.speaking[start:end].mean())
@@ -53,8 +53,8 @@ def _holders(timeline: Timeline) -> Indices:
     holders = np.full(len(best), OFFSCREEN)
     for index, presence in enumerate(timeline.presences):
         during = slice(presence.first_step, presence.end_step)
-        holders[during][presence.speaking > best[during]] = index
-        best[during] = np.maximum(best[during], presence.speaking)
+        holders[during][presence.leading > best[during]] = index
+        best[during] = np.maximum(best[during], presence.leading)
     holders[~timeline.speech] = SILENCE
     for start, end in runs(timeline.speech):
         _absorb_scraps(holders, start, end, timeline.presences)

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from models import voice
-from models.arrays import STEP_RATE, Flags, Floats, runs
+from models.arrays import STEP_RATE, Flags, Floats, Indices, runs
 
 SAMPLE_RATE = 16000
 ROWS_PER_STEP = 2
@@ -24,8 +24,10 @@ STRETCH = 50 * UNIT
 """Samples analysed at a time: 8 s."""
 LOUDEST = 16.0
 """Floating-point tracks can hold anything."""
-SURE_VOICE, FAINT_VOICE = 0.8, 0.5
+SURE_VOICE, FAINT_VOICE = 0.8, 0.35
 SHORTEST_VOICE_STEPS = 4
+LEAD_ROWS, TAIL_ROWS = 1, 4
+"""The detector misses the faint start of a word, and more of its fading end."""
 
 
 def _mel_bands() -> Floats:
@@ -57,8 +59,14 @@ class Sound:
         speech = np.zeros(len(self.voice), bool)
         for start, end in runs(self.voice > FAINT_VOICE):
             long_enough = end - start >= SHORTEST_VOICE_STEPS * ROWS_PER_STEP
-            speech[start:end] = long_enough and self.voice[start:end].max() > SURE_VOICE
+            if long_enough and self.voice[start:end].max() > SURE_VOICE:
+                speech[max(0, start - LEAD_ROWS) : end + TAIL_ROWS] = True
         return speech
+
+
+def rows_of(steps: Indices, offset: Indices | int = 0) -> Indices:
+    """The rows that are `offset` later than the middles of `steps`."""
+    return ROWS_PER_STEP * steps + 1 + offset
 
 
 def rows_at_steps(rows: NDArray[Any], steps: int) -> NDArray[Any]:

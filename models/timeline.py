@@ -14,8 +14,10 @@ class Presence:
     first_step: int
     places: Floats
     """(steps, 2) for the mouth, or (steps, 6) with the face's box after it."""
+    leading: Floats
+    """The probability that a voice in this step, or the main one of two, is theirs."""
     speaking: Floats
-    """The probability that a voice in this step is theirs."""
+    """The probability that they speak in this step, alone or not, if anyone does."""
 
     @property
     def end_step(self) -> int:

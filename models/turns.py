@@ -7,57 +7,67 @@ import numpy as np
 
 from models.arrays import STEP_RATE, Flags, Floats
 
-CHANGES_IN_SPEECH = 0.1
-CHANGES_IN_PAUSES = 1.0
-"""How often the floor changes hands, a second."""
-OFFSCREEN_PRIOR = 0.05
-OVERLAP_PRIOR = 0.1
+CHANGES_IN_SPEECH = 0.2
+CHANGES_IN_PAUSES = 5.0
+"""How often a second the floor is open to anyone, the holder included."""
+OFFSCREEN_PRIOR = 0.02
+OVERLAP_PRIOR = 0.2
 """Against 1 for the people in the picture speaking alone."""
-MIX = 0.5
 
 
 @dataclass(frozen=True)
 class Floor:
     """Probabilities for each step, were a voice heard in it."""
 
-    speaking: Floats
-    """(steps, people), alone or not."""
-    alone: Floats
+    leading: Floats
+    """(steps, people): that the voice, or the main one of two, is this person's."""
     offscreen: Floats
+    speaking: Floats
+    """(steps, people): that this person speaks, alone or with another."""
 
 
 def follow_floor(synchrony: Floats, motion: Floats, *, present: Flags, speech: Flags) -> Floor:
     """From (steps, people) log-likelihood ratios. In a pause they are ignored, and the floor lingers."""
     steps, people = synchrony.shape
-    first, second = np.array(list(combinations(range(people), 2)), int).reshape(-1, 2).T
-    # While two speak, each moment of sound follows one mouth or the other.
-    shared = MIX * (np.logaddexp(synchrony[:, first] / MIX, synchrony[:, second] / MIX) - np.log(2))
-    ratios = np.column_stack([np.zeros(steps), synchrony + motion, shared + motion[:, first] + motion[:, second]])
-    possible = np.column_stack([np.ones(steps, bool), present, present[:, first] & present[:, second]])
-    likelihoods = np.exp(ratios * speech[:, None]) * possible
-    crowd = max(1.0, present.sum(axis=1).mean())
-    prior = np.concatenate(
-        [[OFFSCREEN_PRIOR], np.full(people, 1 / crowd), np.full(len(first), 2 * OVERLAP_PRIOR / crowd**2)]
-    )
     changes = np.where(speech, CHANGES_IN_SPEECH, CHANGES_IN_PAUSES) / STEP_RATE
-    states = _posteriors(likelihoods, prior / prior.sum(), changes)
-    alone = states[:, 1 : 1 + people]
+    # Someone who has left the picture may speak on, off screen, but does not take the floor as a visible person.
+    alone = np.column_stack([np.ones(steps), np.exp((synchrony + motion) * (present & speech[:, None]))])
+    alone_priors = np.column_stack([np.full(steps, OFFSCREEN_PRIOR), _shared_out(present)])
+    states = _posteriors(alone, alone_priors, changes)
+    leading, offscreen = states[:, 1:] * present, states[:, 0] + (states[:, 1:] * ~present).sum(axis=1)
+    if people < 2:
+        return Floor(leading, offscreen, leading)
+
+    first, second = np.array(list(combinations(range(people), 2))).T
+    together = present[:, first] & present[:, second]
+    # While two speak, each moment of sound follows one mouth or the other. Doubling undoes the cues' weight.
+    shared = (np.logaddexp(2 * synchrony[:, first], 2 * synchrony[:, second]) - np.log(2)) / 2
+    both = np.exp((shared + motion[:, first] + motion[:, second]) * speech[:, None]) * together
+    priors = np.column_stack([alone_priors, OVERLAP_PRIOR * _shared_out(together)])
+    states = _posteriors(np.column_stack([alone, both]), priors, changes)
     members = np.eye(people)[first] + np.eye(people)[second]
-    return Floor(alone + states[:, 1 + people :] @ members, alone, states[:, 0])
+    return Floor(leading, offscreen, (states[:, 1 : 1 + people] + states[:, 1 + people :] @ members) * present)
 
 
-def _posteriors(likelihoods: Floats, prior: Floats, changes: Floats) -> Floats:
-    """Forward-backward. A change draws the next state from the prior, so a step costs one pass over the states."""
+def _shared_out(possible: Flags) -> Floats:
+    shares: Floats = possible / possible.sum(axis=1, keepdims=True).clip(1)
+    return shares
+
+
+def _posteriors(likelihoods: Floats, priors: Floats, changes: Floats) -> Floats:
+    """Forward-backward. A change draws the next state from the step's prior, so a step is one pass over the states."""
+    priors = priors / priors.sum(axis=1, keepdims=True)
+    changes = np.concatenate([[1 - 1e-9], changes[1:]])[:, None]
+    kept, entered = (1 - changes) * likelihoods, changes * priors * likelihoods
     forward, backward = np.empty_like(likelihoods), np.empty_like(likelihoods)
-    belief, rates = prior, changes.tolist()
-    for step, change in enumerate(rates):
-        belief = ((1 - change) * belief + change * prior) * likelihoods[step]
+    belief = priors[0]
+    for step in range(len(forward)):
+        belief = belief * kept[step] + entered[step]
         forward[step] = belief = belief / belief.sum()
-    belief = np.ones_like(prior)
-    for step in reversed(range(len(rates))):
+    belief = np.ones_like(belief)
+    for step in reversed(range(len(backward))):
         backward[step] = belief
-        belief = belief * likelihoods[step]
-        belief = (1 - rates[step]) / (belief @ prior) * belief + rates[step]
+        belief = belief * kept[step] / (belief @ entered[step]) + 1
     both = forward * backward
     posteriors: Floats = both / both.sum(axis=1, keepdims=True)
     return posteriors

@@ -132,7 +132,7 @@ def _around_faces(request: _Request, view: View) -> tuple[Timeline, list[int]]:
         frames=tracker.frames,
         rate=view.rate,
         window=request.window,
-        picture_start=getattr(media, "picture_start", 0.0),
+        picture_start=media.picture_start,
     )
     return timeline, tracks
 

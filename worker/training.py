@@ -19,7 +19,7 @@ from worker.picture import View
 from worker.sound import listen
 from worker.threads import Tick, in_background, use_one_thread
 
-DEGRADED_COPIES: dict[Recipe, int] = {"default": 1, "paper": 0}
+DEGRADED_COPIES: dict[Recipe, int] = {"default": 0, "paper": 0}
 MOST_THREADS = 4
 READING_SHARE = 0.9
 
