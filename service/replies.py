@@ -40,7 +40,7 @@ A_NEW_JOB: dict[int | str, dict[str, Any]] = {
 
 
 def job_json(backend: Backend, job: Job, *, with_result: bool = True) -> bytes:
-    result = backend.result_json(job) if with_result and job.status == "succeeded" else b"null"
+    result = backend.export(job).rstrip() if with_result and job.status == "succeeded" else b"null"
     return b'%b,"result":%b}' % (job.model_dump_json().encode().removesuffix(b"}"), result)
 
 

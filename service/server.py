@@ -15,6 +15,7 @@ from models.errors import LipspotError
 from service.app import create_app
 from service.guard import is_loopback
 from worker.jobs.backend import Backend
+from worker.jobs.memory import share_heaps
 from worker.jobs.supervisor import supervised
 from worker.limits import Limits
 from worker.settings import Settings
@@ -35,6 +36,7 @@ def run_server(settings: Settings, limits: Limits, *, host: str, port: int, work
         raise LipspotError(
             "key_needed", f"Other machines could reach {host!r}. Set LIPSPOT_API_KEY, or listen on 127.0.0.1."
         )
+    share_heaps()
     logging.getLogger("uvicorn.access").addFilter(_drop_query)
     with _listen(host, port) as listener, closing(Backend(settings, limits)) as backend:
         app = create_app(backend)

@@ -9,7 +9,7 @@ from models.naming import one_line
 from service.dependencies import BackendDep, JobDep, LocalizeJobDep, require_result
 from service.downloads import attachment, stem, stored_video
 from service.replies import THE_JOB, job_json
-from worker.exports.formats import MEDIA_TYPES, SUFFIXES, Format, export
+from worker.exports.formats import MEDIA_TYPES, SUFFIXES, Format
 from worker.jobs.backend import require_video
 from worker.jobs.job import RenderOptions, TrainOptions
 
@@ -40,12 +40,9 @@ def download_result(request: Request, backend: BackendDep, job: JobDep, format: 
             return stored_video(request, backend.storage, job.files.output, file_name=f"{name}.mp4", media_type=MP4)
 
     format = format or "json"
-    if format == "json":
-        content = backend.result_json(job) + b"\n"
-    elif job.kind == "localize":
-        content = export(backend.localization(job), format, clip_name=job.clip_name or "").encode()
-    else:
+    if format != "json" and job.kind != "localize":
         raise LipspotError("wrong_kind", f"The result of a {job.kind} job has no {format} form. Leave `format` out.")
+    content = backend.export(job, format)
     return Response(content, media_type=MEDIA_TYPES[format], headers=attachment(name + SUFFIXES[format]))
 
 
@@ -61,5 +58,5 @@ def name_speakers(
     """
     require_result(job)
     changes = {speaker: one_line(name or "") for speaker, name in names.items()}
-    backend.localization(job, changes)  # Refuses unknown ids and overlong names.
+    backend.check_names(job, changes)
     return Response(job_json(backend, backend.jobs.name_speakers(job.id, changes)), media_type="application/json")

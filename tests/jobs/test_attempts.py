@@ -103,3 +103,24 @@ def test_a_database_from_a_later_release_is_left_alone(open_api):
         connection.execute(version.update().values(format_version=FORMAT_VERSION + 1))
     with pytest.raises(LipspotError, match="newer lipspot"):
         open_api()
+
+
+def test_a_job_can_be_deleted_when_the_disk_is_too_full_for_the_database(api, clip):
+    job = localize(api, clip).json()
+
+    @sa.event.listens_for(api.backend.engine, "commit")
+    def no_room_while_the_clip_is_there(connection):
+        if api.job_files():
+            connection.connection.rollback()
+            raise sa.exc.OperationalError("COMMIT", {}, Exception("database or disk is full"))
+
+    assert refusal(api.post(f"/jobs/{job['id']}/cancel")) == (507, "disk_full")
+    assert api.delete(f"/jobs/{job['id']}").status_code == 204
+    assert api.get("/jobs").json()["jobs"] == []
+
+
+def test_the_data_folder_may_have_any_name(open_api, clip, tmp_path):
+    folder = tmp_path / "odd" / "données 100%20 #1?"
+    api = open_api(data_dir=folder)
+    assert api.run(localize(api, clip))["status"] == "succeeded"
+    assert list(folder.parent.iterdir()) == [folder]

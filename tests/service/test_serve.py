@@ -44,6 +44,7 @@ def test_it_serves_and_ctrl_c_stops_everything(cluster, gate, clip):
         (["--host", "0.0.0.0"], {"LIPSPOT_API_KEY": ""}, "LIPSPOT_API_KEY"),
         ([], {"LIPSPOT_KEEP_VIDEO_DAYS": "a week"}, "LIPSPOT_KEEP_VIDEO_DAYS"),
         ([], {"LIPSPOT_DATABASE_URL": "mysql://ada:hunter2@localhost/db"}, "LIPSPOT_DATABASE_URL"),
+        ([], {"LIPSPOT_DATABASE_URL": "postgresql://ada:my@hunter2@localhost/db"}, "%40"),
         ([], {"LIPSPOT_STORAGE_URL": "hunter2"}, "LIPSPOT_STORAGE_URL"),
     ],
 )

@@ -1,5 +1,6 @@
 """Everything that an API or a worker process shares with the others, opened from the settings."""
 
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
@@ -9,6 +10,7 @@ from models.errors import LipspotError
 from models.naming import with_names
 from models.options import Progress, no_progress
 from models.result import Localization
+from worker.exports.formats import Format, export
 from worker.jobs.catalog import Catalog
 from worker.jobs.database import connect
 from worker.jobs.job import Job
@@ -47,6 +49,9 @@ class Backend:
         self.jobs = JobStore(self.engine, self.storage, self.queue, owner=self.scratch.owner)
         self.models = Catalog(self.engine)
         self.roster = Roster(self.engine)
+        # A two-hour result takes some 100 MB and a second to parse. So: one at a time, and not again for a poll.
+        self._parsing = threading.Lock()
+        self._latest_export: tuple[object, bytes] | None = None
 
     @contextmanager
     def clip(self, job: Job, number: int = 0, progress: Progress = no_progress) -> Iterator[Media]:
@@ -61,9 +66,21 @@ class Backend:
         names = job.names if names is None else names
         return with_names(original, names) if names else original
 
-    def result_json(self, job: Job) -> bytes:
-        """The result of a job that has succeeded. Parsed only if it has to change, as it can be megabytes."""
-        return self.localization(job).model_dump_json().encode() if job.names else self.storage.read(job.files.result)
+    def check_names(self, job: Job, names: Mapping[str, str]) -> None:
+        with self._parsing:
+            self.localization(job, names)
+
+    def export(self, job: Job, format: Format = "json") -> bytes:
+        """The result of a job that has succeeded, with its names. Only localize jobs have formats other than JSON."""
+        if format == "json" and not job.names:
+            return self.storage.read(job.files.result)
+        key = (job.id, format, job.names)
+        if (latest := self._latest_export) and latest[0] == key:
+            return latest[1]
+        with self._parsing:
+            content = export(self.localization(job), format, clip_name=job.clip_name or "").encode()
+        self._latest_export = key, content
+        return content
 
     def close(self) -> None:
         self.engine.dispose()

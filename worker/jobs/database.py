@@ -115,7 +115,8 @@ def _engine(url: str | sa.URL) -> sa.Engine:
         address = sa.make_url(url)
     except (sa.exc.ArgumentError, ValueError):
         address = sa.URL.create("unknown")
-    if address.get_backend_name() in ("postgres", "postgresql"):
+    # After a bare @, the rest of a password would be taken for the host, and quoted in errors.
+    if address.get_backend_name() in ("postgres", "postgresql") and "@" not in (address.host or ""):
         engine = sa.create_engine(
             address.set(drivername="postgresql+psycopg"),
             pool_pre_ping=True,
@@ -128,7 +129,10 @@ def _engine(url: str | sa.URL) -> sa.Engine:
         engine = sa.create_engine(address, hide_parameters=True, connect_args={"timeout": 30})
         sa.event.listen(engine, "connect", _prepare_sqlite)
         return engine
-    raise LipspotError("bad_setting", "LIPSPOT_DATABASE_URL must be like postgresql://user:password@host/name.")
+    raise LipspotError(
+        "bad_setting",
+        "LIPSPOT_DATABASE_URL must be like postgresql://user:password@host/name. Write an @ in a password as %40.",
+    )
 
 
 def _prepare_postgres(connection: DBAPIConnection, _record: Any) -> None:

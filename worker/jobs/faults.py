@@ -16,7 +16,7 @@ NO_ROOM_PHRASES = ("No space left on device", "disk is full")  # The libraries g
 def explain(error: BaseException) -> LipspotError:
     if isinstance(error, LipspotError):
         return error
-    if _is_disk_full(error):
+    if is_disk_full(error):
         return LipspotError("disk_full", "The server's disk is full. Delete some jobs or make room, then try again.")
     if isinstance(error, DATABASE_ERRORS):
         return LipspotError("database_unavailable", "The database can't be reached or written to. Try again shortly.")
@@ -27,7 +27,7 @@ def explain(error: BaseException) -> LipspotError:
     return LipspotError("internal_error", "lipspot hit a fault of its own. The server's log has the details.")
 
 
-def _is_disk_full(error: BaseException) -> bool:
+def is_disk_full(error: BaseException) -> bool:
     if isinstance(error, OSError):
         return error.errno in NO_ROOM
     return isinstance(error, DATABASE_ERRORS + STORAGE_ERRORS) and any(words in str(error) for words in NO_ROOM_PHRASES)

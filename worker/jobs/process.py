@@ -15,6 +15,7 @@ from worker.jobs.attempt import Attempt
 from worker.jobs.backend import Backend
 from worker.jobs.faults import DATABASE_ERRORS, explain
 from worker.jobs.housekeeping import housekeeping
+from worker.jobs.memory import share_heaps
 from worker.pipeline import warm_up
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,7 @@ NICENESS = 5  # On a busy machine, the API's replies come first.
 def work(backend: Backend) -> NoReturn:
     """Work until SIGTERM or Ctrl-C, then hand back the running job and end the process."""
     os.nice(NICENESS)
+    share_heaps()
     try:
         # This tries ffmpeg out and remembers the answer, even if that one run is killed. Better to die of that now
         # than to fail every job.

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from models.errors import LipspotError
 from worker.jobs import totals
 from worker.jobs.database import insert, jobs, loose_folders, now
+from worker.jobs.faults import DATABASE_ERRORS, is_disk_full
 from worker.jobs.job import ID_PATTERN, UNFINISHED, Failure, Files, Job, Kind, Options, Status, new_id
 from worker.jobs.queue import Queue
 from worker.storage import Storage
@@ -133,14 +134,14 @@ class JobStore:
 
     def delete(self, job_id: str) -> None:
         """Remove the job, its files and its previews. Finished renders are jobs of their own, and stay."""
-        derived = jobs.c.source_job == job_id
-        doomed = (jobs.c.id == job_id) | (derived & (jobs.c.kind == "preview"))
-        with self._engine.begin() as connection:
-            finish(connection, doomed, "cancelled")
-            finish(connection, derived, "failed", error=SOURCE_DELETED)
-            deleted = connection.scalars(jobs.delete().where(doomed).returning(jobs.c.id)).all()
-            for each in deleted:
-                self._mark_loose(connection, each, remove_in=0)
+        try:
+            deleted = self._delete_records(job_id)
+        except DATABASE_ERRORS as error:
+            if not is_disk_full(error):
+                raise
+            # Deleting is the cure for a full disk, yet the database needs room to note it.
+            self._storage.delete_folder(Files(job_id).folder)
+            deleted = self._delete_records(job_id)
         for each in deleted:
             log.info("job %s: deleted", each)
             self.remove_loose(each)
@@ -155,6 +156,17 @@ class JobStore:
         self._storage.delete_folder(Files(job_id).folder)
         with self._engine.begin() as connection:
             connection.execute(loose_folders.delete().where(listed))
+
+    def _delete_records(self, job_id: str) -> Sequence[str]:
+        derived = jobs.c.source_job == job_id
+        doomed = (jobs.c.id == job_id) | (derived & (jobs.c.kind == "preview"))
+        with self._engine.begin() as connection:
+            finish(connection, doomed, "cancelled")
+            finish(connection, derived, "failed", error=SOURCE_DELETED)
+            deleted = connection.scalars(jobs.delete().where(doomed).returning(jobs.c.id)).all()
+            for each in deleted:
+                self._mark_loose(connection, each, remove_in=0)
+        return deleted
 
     def _mark_loose(self, connection: sa.Connection, job_id: str, *, remove_in: float) -> None:
         entry = {"job": job_id, "owner": self._owner, "remove_at": now(connection) + remove_in}

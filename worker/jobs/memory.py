@@ -1,0 +1,12 @@
+"""Keeps a long-lived process as small as its largest job."""
+
+import ctypes
+import platform
+
+M_ARENA_MAX = -8
+
+
+def share_heaps() -> None:
+    """glibc gives new threads new heaps, eight for each core, and each keeps what a job has freed in it."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
