@@ -23,10 +23,10 @@ import psutil
 from benchmarks.cluster import Cluster, eventually, is_alive, kill, new_bucket_folder, new_postgres_database
 from examples.synthetic import Scene, Talker, Turn
 
-SCENE = Scene([Talker("only", x=160, y=130)], [Turn("only", 0.2, 1.9)], seconds=2, width=320, height=240)
+SCENE = Scene([Talker("only", x=160, y=130)], [Turn("only", 0.2, 9.8)], seconds=10, width=320, height=240)
 WORKERS = 2
 CLIENTS = 3
-SECONDS_BETWEEN_KILLS = (1.0, 4.0)
+SECONDS_BETWEEN_KILLS = (1.0, 3.0)
 VICTIMS = ("worker", "worker", "ffmpeg", "ffmpeg", "API", "everything")
 LONGEST_SECONDS = 1200
 
