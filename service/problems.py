@@ -115,5 +115,7 @@ async def _answer(request: Request, error: Exception) -> Response:
 
 
 def _complaint(error: Mapping[str, Any]) -> str:
+    if isinstance(error.get("input"), bytes):
+        return "Send JSON, with the header `Content-Type: application/json`."
     field = ".".join(str(part)[:80] for part in error["loc"][1:]) or error["loc"][0]
     return f"`{field}`: {error['msg'].removeprefix('Value error, ').rstrip('.')}."

@@ -124,3 +124,11 @@ def test_a_clip_is_never_served_as_a_page(api, clip, name):
     assert headers["content-type"] == "application/octet-stream"
     assert headers["x-content-type-options"] == "nosniff"
     assert headers["content-disposition"].startswith("attachment")
+
+
+def test_names_that_are_no_proper_json_get_advice(api, job):
+    path, as_json = f"/jobs/{job['id']}/speakers", {"Content-Type": "application/json"}
+    assert "Content-Type" in api.patch(path, content='{"S1": "Ada"}').json()["detail"]
+    for body in ['{"S1": ', "[" * 100_000, '{"\\ud800": "Ada"}', b"\xff"]:
+        assert refusal(api.patch(path, content=body, headers=as_json))[0] in (400, 422)
+    assert api.patch(path, content='{"S1": "Ada\\ud800"}', headers=as_json).json()["names"] == {"S1": "Ada"}
