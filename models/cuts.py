@@ -8,7 +8,7 @@ from models.arrays import Image
 THUMBNAIL = (32, 18)
 SMALLEST_CUT = 6.0
 """Mean change of the thumbnail in grey levels. Two people before the same backdrop differ by 10 or more."""
-CHANGED_SHARE = 0.3
+CHANGED_SHARE, CHANGED_SHARE_AROUND_A_FACE = 0.3, 0.7
 """How much of the picture a cut changes at least, so that a hand that comes in makes none."""
 SUDDENNESS = 3.5
 """How many times the recent change a cut is, so that a moving camera makes none."""
@@ -38,17 +38,21 @@ class CutDetector:
 
     def __init__(self) -> None:
         self.cuts: list[int] = []
-        self._thumbnail: Image = np.zeros(THUMBNAIL[::-1], np.uint8)
+        self.thumbnail: Image = np.zeros(THUMBNAIL[::-1], np.uint8)
         self._frames = 0
         self._is_sudden = SuddenChange(SMALLEST_CUT)
 
-    def is_cut(self, frame: Image) -> bool:
-        before, self._thumbnail = self._thumbnail, thumbnail(frame)
-        cut = (
-            self._frames > 0
-            and self._is_sudden(cv2.norm(before, self._thumbnail, cv2.NORM_L1) / before.size)
-            and bool(np.mean(cv2.absdiff(before, self._thumbnail) > SMALLEST_CUT) > CHANGED_SHARE)
-        )
+    def has_changed_since(self, earlier: Image | None) -> bool:
+        """Whether any part of the picture differs from an earlier `thumbnail`."""
+        return earlier is None or cv2.norm(earlier, self.thumbnail, cv2.NORM_INF) > SMALLEST_CUT
+
+    def is_cut(self, frame: Image, *, a_face_goes_on: bool = False) -> bool:
+        """While a face goes on unchanged, it takes more: a tile that changes, or someone walking by, is no cut."""
+        before, self.thumbnail = self.thumbnail, thumbnail(frame)
+        cut = self._frames > 0 and self._is_sudden(cv2.norm(before, self.thumbnail, cv2.NORM_L1) / before.size)
+        if cut:
+            changed = float(np.mean(cv2.absdiff(before, self.thumbnail) > SMALLEST_CUT))
+            cut = changed > (CHANGED_SHARE_AROUND_A_FACE if a_face_goes_on else CHANGED_SHARE)
         if cut:
             self.cuts.append(self._frames)
         self._frames += 1

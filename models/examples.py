@@ -1,4 +1,4 @@
-"""Training examples: the features of an annotated mouth, from a clip as it is and from degraded copies of it."""
+"""Training examples: the features of an annotated mouth."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,6 @@ import numpy as np
 from models import grid, lips
 from models.annotation import Annotation
 from models.arrays import STEP_RATE, Flags, Floats, Image
-from models.degrading import Degradation
 from models.faces import MOUTH_BOX_IN_EYE_DISTANCES, Face, crop
 from models.flow import denoised
 from models.following import Follower
@@ -28,7 +27,6 @@ class Example:
 
     clip: str
     talker: str
-    degraded: bool
     sound: Sound
     visible: Flags
     speech: Flags
@@ -42,9 +40,8 @@ class Example:
 class ExampleMaker:
     """Is shown a clip's frames in turn. `scale` takes the annotation's pixels to those of the frames."""
 
-    def __init__(self, annotation: Annotation, degradation: Degradation | None, *, rate: float, scale: float) -> None:
+    def __init__(self, annotation: Annotation, *, rate: float, scale: float) -> None:
         self._annotation = annotation
-        self._degradation = degradation
         self._rate = rate
         self._scale = scale
         self._follower: Follower | None = None
@@ -56,8 +53,6 @@ class ExampleMaker:
     def update(self, frame: Image) -> None:
         index = len(self._visible)
         face = self._face_at(index / self._rate)
-        if face and self._degradation:
-            frame, face = self._degradation.picture(frame, face)
         continued = bool(face and self._follower and self._follower.follow(frame))
         if not continued:
             self._end_track()
@@ -85,8 +80,7 @@ class ExampleMaker:
         return Example(
             clip=self._annotation.clip,
             talker=self._annotation.talker or self._annotation.clip,
-            degraded=self._degradation is not None,
-            sound=self._degradation.sound(sound) if self._degradation else sound,
+            sound=sound,
             visible=visible > 0.99 * self._rate / STEP_RATE,
             speech=speech,
             at_face=at_face,

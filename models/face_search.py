@@ -21,7 +21,7 @@ from models.windowing import Span, window_spans
 PIECE_STEPS = 60 * STEP_RATE
 OVERLAP_STEPS = 5 * STEP_RATE
 """A long shot is decided in pieces, each with this much of its neighbours, to keep memory flat."""
-DOUBT = 0.02
+DOUBT = 0.1
 """People less likely than this are ranked by the window's own evidence."""
 
 

@@ -15,6 +15,8 @@ MOUTH_BOX_IN_EYE_DISTANCES = (1.2, 0.8)
 # YuNet needs the hair and the neck to know a profile.
 TILE = 128
 FACE_IN_TILE = 60
+STRIP_PIXELS = 960 * 544
+STRIP_OVERLAP = 48
 
 
 @dataclass(frozen=True)
@@ -84,12 +86,19 @@ def crop(image: Image, centre: tuple[float, float], *, pixel: float, size: tuple
 
 
 def scan(detect: Detector, image: Image, *, pixels: int) -> list[Face]:
-    """The faces in `image` once it is shrunk to about `pixels`, in the image's own coordinates."""
+    """The faces in `image` once it is shrunk to about `pixels`. Past STRIP_PIXELS, only small ones, perhaps twice."""
     height, width = image.shape
     pixel = max(1.0, (width * height / pixels) ** 0.5)
     size = (max(1, round(width / pixel)), max(1, round(height / pixel)))
-    small = crop(image, (width / 2, height / 2), pixel=pixel, size=size)
-    return [face.moved(0, 0, scale=pixel) for face in detect(small)]
+    small = image if pixel == 1 else crop(image, (width / 2, height / 2), pixel=pixel, size=size)
+    # The detector's memory grows with its input, so a large picture goes in strips. Small faces fit their overlap.
+    rows = max(4 * STRIP_OVERLAP, STRIP_PIXELS // size[0])
+    return [
+        face.moved(0, top * pixel, scale=pixel)
+        for top in range(0, max(1, size[1] - STRIP_OVERLAP), rows - STRIP_OVERLAP)
+        for face in detect(small[top : top + rows])
+        if size[1] <= rows or face.height < 1.5 * STRIP_OVERLAP
+    ]
 
 
 def find_again(detect: Detector, image: Image, expected: Sequence[Face]) -> list[Face | None]:

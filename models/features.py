@@ -14,6 +14,8 @@ from models.mixture import Number, Positive, require_shape
 from models.result import Frozen
 from models.sound import BANDS, ROWS_PER_STEP, Sound
 
+FLOOR = 0.01
+"""Under the local level of a band. It makes a studio's silence and a room's look alike."""
 LAGS = (-2, -1, 0, 1, 2)
 """The steps of sound, around a step of motion, that predict it."""
 AUDIO_INPUTS = len(LAGS) * (BANDS + 1)
@@ -22,7 +24,7 @@ LEVEL_SIGMA = 25
 AUDIO_TREND_SIGMA = 8
 LIP_TREND_SIGMA = 2
 SCALE_SIGMA = 12
-ACTIVITY_SIGMA = 4
+ACTIVITY_SIGMA = 3
 TYPICAL_ACTIVITY = -2.0
 """Between rest and speech. Taking it off centres the activity in its table."""
 
@@ -48,7 +50,7 @@ class PaperFeatures(Frozen):
 
     def visual(self, changes: Floats) -> tuple[Floats, Floats]:
         """The features, and an activity that says nothing."""
-        return changes[:, :1] / self.flow_scale, np.zeros_like(changes[:, 0])
+        return flow_difference(changes)[:, None] / self.flow_scale, np.zeros_like(changes[:, 0])
 
 
 class LearnedFeatures(Frozen):
@@ -88,6 +90,12 @@ class LearnedFeatures(Frozen):
         return _levelled(mixed, sigma=SCALE_SIGMA), activity - TYPICAL_ACTIVITY
 
 
+def flow_difference(changes: Floats) -> Floats:
+    """The mean downward flow of a column's lower half less that of its upper half: positive when a mouth opens."""
+    difference: Floats = (changes[:, 0] + changes[:, 1]) / 2
+    return difference
+
+
 def log_energy(sound: Sound) -> Floats:
     """In decibels under the recording's loud passages, so that its volume does not matter."""
     decibels: Floats = 10 * np.log10(sound.power.sum(axis=1) + 1e-14)
@@ -97,8 +105,7 @@ def log_energy(sound: Sound) -> Floats:
 def lagged_bands(sound: Sound) -> list[Floats]:
     """For each lag, (rows, BANDS + 1): the log power of the bands and of their sum, less its trend."""
     power = np.column_stack([sound.power, sound.power.sum(axis=1)])
-    # A floor that follows the level makes a studio's silence and a room's look alike.
-    logs = np.log(power + 0.01 * smooth(power, sigma=LEVEL_SIGMA * ROWS_PER_STEP) + 1e-14)
+    logs = np.log(power + FLOOR * smooth(power, sigma=LEVEL_SIGMA * ROWS_PER_STEP) + 1e-14)
     reach = max(LAGS) * ROWS_PER_STEP
     padded = np.pad(logs - smooth(logs, sigma=AUDIO_TREND_SIGMA * ROWS_PER_STEP), ((reach, reach), (0, 0)))
     return [padded[reach + lag * ROWS_PER_STEP :][: len(power)] for lag in LAGS]

@@ -8,7 +8,7 @@ import numpy as np
 
 from models.arrays import Flags, Floats, smooth
 from models.examples import Example
-from models.features import LearnedFeatures, PaperFeatures, lagged_bands, lip_shapes, log_energy
+from models.features import LearnedFeatures, PaperFeatures, flow_difference, lagged_bands, lip_shapes, log_energy
 from models.mixture import Mixture, rounded
 from models.scorer import EXTENT, Cue, Scorer
 from models.sound import rows_at_steps
@@ -18,10 +18,10 @@ NEAR_STILL = 0.25
 """In standard deviations of the flow difference."""
 
 COMPONENTS = 2
-AUDIO_RIDGE, VISUAL_RIDGE = 0.1, 0.5
+AUDIO_RIDGE, VISUAL_RIDGE = 0.25, 0.5
 # Studio clips can't show how often real footage misleads, so these were set on conversations; see `Cue`.
 SYNCHRONY_ASTRAY, SYNCHRONY_WEIGHT = 0.35, 0.6
-MOTION_ASTRAY, MOTION_MIMICKED, MOTION_WEIGHT = 0.005, 0.4, 0.07
+MOTION_ASTRAY, MOTION_MIMICKED, MOTION_WEIGHT = 0.01, 0.4, 0.07
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Fitted:
 
 def fit_paper(examples: Sequence[Example], place: Place) -> Fitted:
     energy = _gather(examples, lambda e: rows_at_steps(log_energy(e.sound), len(e.speech)))
-    flow = _gather(examples, lambda e: place.mouth(e)[:, 0])
+    flow = _gather(examples, lambda e: flow_difference(place.mouth(e)))
     speech = _gather(examples, lambda e: e.speech)
     silence = _best_threshold(energy, speech)
     sounding = (energy > silence) & speech
@@ -59,7 +59,7 @@ def fit_paper(examples: Sequence[Example], place: Place) -> Fitted:
     audio = (energy - features.energy_mean) / features.energy_scale
     samples = np.column_stack([audio, flow / features.flow_scale])
     kept = sounding & (np.abs(samples[:, 1]) > NEAR_STILL)
-    elsewhere = _gather(examples, lambda e: e.on_grid[:, 0, 1:])[sounding] / features.flow_scale
+    elsewhere = _gather(examples, lambda e: flow_difference(e.on_grid[:, :, 1:]))[sounding] / features.flow_scale
     background = np.column_stack([audio[sounding].repeat(elsewhere.shape[1]), elsewhere.ravel()])
     speaking, other = (
         Mixture.fit(own, components=PAPER_COMPONENTS, covariance="diag") for own in (samples[kept], background)

@@ -21,7 +21,7 @@ from models.windowing import window_spans
 PAPER_POINTS = 24
 """Along the picture's short side: the paper's 10 pixels in 240."""
 DEFAULT_POINTS = 48
-CHANGE = 0.1
+CHANGE = 0.3
 """The chance that the floor changes hands between two blocks."""
 DRIFT_POINTS = 0.6
 RETURNING = 0.8

@@ -9,7 +9,7 @@ from models.flow import denoised, flow, gradients
 PATCH = 36
 PIXELS_PER_FACE = 56
 FEATURES = 8
-"""The first is the paper's: the lower lip's downward flow minus the upper lip's, positive when the mouth opens."""
+"""The first two make up the paper's column: the downward flow of lower less upper lip, and of chin less nose."""
 
 
 def _region(x: float, y: float, *, sigma_x: float, sigma_y: float) -> Floats:

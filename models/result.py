@@ -100,7 +100,7 @@ class TrainingReport(Frozen):
     recipe: Recipe
     clips: int
     speech_seconds: float
-    samples: int = Field(description="Audio-visual samples taken from the clips and their degraded copies.")
+    samples: int = Field(description="Audio-visual samples taken from the clips, 25 a second.")
     samples_kept: int = Field(description="Those that the speaking density was fitted to.")
     held_out: HeldOut | None = Field(description="Null when there are too few clips to hold any out.")
     warnings: list[str]

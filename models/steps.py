@@ -21,7 +21,12 @@ def to_steps(changes: Floats, *, first_frame: int, rate: float) -> tuple[int, Fl
         return first, changes[:0]
     frames = np.clip(np.arange(first, end + 1) * (rate / STEP_RATE) - first_frame, 0, len(changes))
     whole = np.minimum(frames.astype(int), len(changes) - 1)
-    part = (frames - whole).astype(np.float32).reshape(-1, *[1] * (changes.ndim - 1))
+    # At low rates a change is kept brief: spread over the whole gap, quick lips would look slow.
+    part = (
+        np.clip((frames - whole - 0.5) * max(1, STEP_RATE / rate) + 0.5, 0, 1)
+        .astype(np.float32)
+        .reshape(-1, *[1] * (changes.ndim - 1))
+    )
     totals = np.cumsum(changes, axis=0, dtype=np.float32)
     return first, np.diff(totals[whole] - (1 - part) * changes[whole], axis=0)
 

@@ -1,5 +1,6 @@
 """From frames to face tracks, in one causal pass. Faces are detected rarely and followed by flow in between."""
 
+import math
 from dataclasses import dataclass, replace
 
 from models.arrays import Image
@@ -10,12 +11,10 @@ from models.identity import Looks, Sighting
 
 CHECK_SECONDS = 0.6
 """How often each followed face is looked for again."""
-SCAN_SECONDS = 1.8
-"""How often the whole picture is searched for newcomers. Each check does so while no face is followed."""
-FINE_SCAN_SECONDS = 8.0
-COARSE_PIXELS = 416 * 234
-FINE_PIXELS = 960 * 540
-"""Enough for a face of 24 pixels in 1080p."""
+SCANS = ((416 * 234, 1.8), (832 * 468, 7.2), (1920 * 1080, 21.6))
+"""The pixels and the period, in seconds, of each search for newcomers. Each finds faces half the size of the last."""
+HURRY = 3
+"""How many times as often to search while no face is followed."""
 PATIENCE_SECONDS = 2.0
 """How long a face that the detector can't see, such as one behind a hand, is still followed."""
 NEW_FACE_SCORE = 0.7
@@ -41,8 +40,13 @@ class FaceTracker:
         self._shots = CutDetector()
         self._followed: list[_Followed] = []
         self._ended: list[Sighting] = []
+        self._missed: list[tuple[int, Face]] = []
+        """Faces that vanished at once, and until which frame their places are watched."""
         self._index = -1
-        self._next_check = self._next_scan = self._next_fine_scan = 0
+        self._next_check = 0
+        self._new_shot = True
+        self._scanned = [-math.inf] * len(SCANS)
+        self._searched_in_vain: Image | None = None
 
     @property
     def cuts(self) -> list[int]:
@@ -54,26 +58,29 @@ class FaceTracker:
 
     def update(self, frame: Image) -> None:
         self._index += 1
-        if self._shots.is_cut(frame):
-            self._end(self._followed)
-            self._next_check = self._next_scan = self._next_fine_scan = self._index
         replaced = [one for one in self._followed if not one.follower.follow(frame)]
-        if replaced:
-            self._end(replaced)
-            self._next_check = self._next_scan = self._index
+        if self._shots.is_cut(frame, a_face_goes_on=len(replaced) < len(self._followed)):
+            self._end(self._followed, at=self._index)
+            self._missed = []
+            self._next_check, self._new_shot = self._index, True
+        elif replaced:
+            self._end(replaced, at=self._index)
+            self._missed += [(self._after(PATIENCE_SECONDS), replace(one.follower.face, score=0)) for one in replaced]
+            self._next_check, self._scanned[0] = self._index, -math.inf
         if self._index >= self._next_check:
-            self._next_check = self._after(CHECK_SECONDS)
-            self._check(frame, [replace(one.follower.face, score=0) for one in replaced])
+            self._check(frame)
+            self._missed = [(until, face) for until, face in self._missed if until > self._index and self._is_new(face)]
+            self._next_check = self._after(CHECK_SECONDS / 3 if self._missed else CHECK_SECONDS)
 
     def finish(self) -> list[Sighting]:
-        self._end(self._followed)
+        self._end(self._followed, at=self.frames)
         return sorted(self._ended, key=lambda sighting: (sighting.track.first_frame, sighting.track.places[0, 0]))
 
     def _after(self, seconds: float) -> int:
         return self._index + max(1, round(seconds * self._rate))
 
-    def _check(self, frame: Image, vacated: list[Face]) -> None:
-        candidates = vacated + self._scan(frame)
+    def _check(self, frame: Image) -> None:
+        candidates = [face for _, face in self._missed] + self._scan(frame)
         expected = [one.follower.face for one in self._followed] + candidates
         # Candidates get the close look too: it settles doubtful faces, and places every mouth at the same scale.
         found = find_again(self._detect, frame, expected) if expected else []
@@ -83,7 +90,7 @@ class FaceTracker:
                 self._confirm(one, frame, face)
         patience = PATIENCE_SECONDS * self._rate
         lost = [one for one in self._followed if self._index - one.seen_at > patience or self._is_double(one)]
-        self._end(lost, faded=True)
+        self._end(lost, at=None)
         for candidate, closer in zip(candidates, found[count:], strict=True):
             face = closer or candidate
             if max(face.score, candidate.score) >= NEW_FACE_SCORE and self._is_new(face):
@@ -98,15 +105,27 @@ class FaceTracker:
             )
 
     def _scan(self, frame: Image) -> list[Face]:
-        if self._followed and self._index < self._next_scan:
+        # A slide needs no second search.
+        if not self._followed and not self._shots.has_changed_since(self._searched_in_vain):
             return []
-        self._next_scan = self._after(SCAN_SECONDS)
-        faces = scan(self._detect, frame, pixels=COARSE_PIXELS)
-        if self._index >= self._next_fine_scan and frame.size > COARSE_PIXELS:
-            self._next_fine_scan = self._after(FINE_SCAN_SECONDS)
-            fine = scan(self._detect, frame, pixels=FINE_PIXELS)
-            faces += [face for face in fine if all(face.distance(other) > SAME_FACE_DISTANCE for other in faces)]
-        return sorted(filter(self._is_new, faces), key=lambda face: -face.height)[:MOST_FACES]
+        faces: list[Face] = []
+        for level, (pixels, seconds) in enumerate(SCANS):
+            waited = (self._index - self._scanned[level]) / self._rate
+            if waited * (1 if self._followed else HURRY) >= seconds - 0.01 or (
+                self._new_shot and (level < 2 or not faces)
+            ):
+                self._scanned[level] = self._index
+                faces += scan(self._detect, frame, pixels=pixels)
+                if pixels >= frame.size or level == len(SCANS) - 1:
+                    self._searched_in_vain = None if faces else self._shots.thumbnail
+            if pixels >= frame.size:
+                break
+        self._new_shot = False
+        newcomers: list[Face] = []
+        for face in sorted(filter(self._is_new, faces), key=lambda face: -face.score):
+            if all(face.distance(other) > SAME_FACE_DISTANCE for other in newcomers):
+                newcomers.append(face)
+        return newcomers[:MOST_FACES]
 
     def _confirm(self, one: _Followed, frame: Image, face: Face) -> None:
         one.follower.correct(frame, face)
@@ -122,10 +141,11 @@ class FaceTracker:
         older = self._followed[: self._followed.index(one)]
         return any(one.follower.face.distance(other.follower.face) < SAME_FACE_DISTANCE / 2 for other in older)
 
-    def _end(self, ending: list[_Followed], *, faded: bool = False) -> None:
+    def _end(self, ending: list[_Followed], *, at: int | None) -> None:
+        """End tracks before frame `at`, or with None soon after their faces were last seen."""
+        faded = at is None
         for one in ending:
-            end = one.seen_at + max(1, round(CHECK_SECONDS * self._rate)) if faded else None
-            track = one.follower.finish(end_frame=end)
+            track = one.follower.finish(end_frame=at or one.seen_at + max(1, round(CHECK_SECONDS * self._rate)))
             if len(track.motion) and (one.times_seen > 1 or not faded):
                 self._ended.append(Sighting(track, one.looks, one.shot, faded))
         self._followed = [one for one in self._followed if one not in ending]

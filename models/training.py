@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from models.aligning import aligned
 from models.arrays import STEP_RATE, Flags, Floats, Indices
 from models.errors import LipspotError
 from models.examples import Example
@@ -33,6 +34,8 @@ def train_model(
             f"The clips have {seconds:.1f} s of speech with the mouth in view, and training needs at least "
             f"{LEAST_SPEECH_SECONDS:.0f} s. Add clips in which the annotated person speaks.",
         )
+    if recipe == "default":
+        examples = aligned(examples)
     at_faces = RECIPES[recipe](examples, AT_FACE)
     progress(1 / 3)
     on_grid = RECIPES[recipe](examples, ON_GRID)
@@ -65,7 +68,7 @@ def _spoken(example: Example) -> Flags:
 
 
 def _speech_seconds(examples: Sequence[Example]) -> float:
-    return sum(int(_spoken(example).sum()) for example in examples if not example.degraded) / STEP_RATE
+    return sum(int(_spoken(example).sum()) for example in examples) / STEP_RATE
 
 
 def _some(samples: Floats) -> list[tuple[float, float]]:
@@ -77,11 +80,11 @@ def _held_out(examples: Sequence[Example], recipe: Recipe) -> HeldOut | None:
     talkers = sorted({example.talker for example in examples if _spoken(example).any()})
     left_out = set(talkers[1::HELD_OUT_EVERY])
     rest = [example for example in examples if example.talker not in left_out]
-    tested = [example for example in examples if example.talker in left_out and not example.degraded]
+    tested = [example for example in examples if example.talker in left_out]
     if not tested or _speech_seconds(rest) < LEAST_SPEECH_SECONDS / 2:
         return None
     scorer = RECIPES[recipe](rest, AT_FACE).scorer
-    others = [example for example in rest if not example.degraded and _spoken(example).any()]
+    others = [example for example in rest if _spoken(example).any()]
     trials = [
         trial for index, example in enumerate(tested) for trial in _trials(scorer, example, others[index % len(others)])
     ]

@@ -10,7 +10,7 @@ from models.arrays import STEP_RATE, Flags, Floats
 CHANGES_IN_SPEECH = 0.2
 CHANGES_IN_PAUSES = 5.0
 """How often a second the floor is open to anyone, the holder included."""
-OFFSCREEN_PRIOR = 0.02
+OFFSCREEN_PRIOR = 0.005
 OVERLAP_PRIOR = 0.2
 """Against 1 for the people in the picture speaking alone."""
 

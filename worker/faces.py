@@ -22,7 +22,7 @@ URL = f"https://huggingface.co/opencv/face_detection_yunet/resolve/3cc26e7f1014a
 SHA256 = "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4"
 FETCH_TIMEOUT_SECONDS = 5
 FETCH_RETRY_SECONDS = 24 * 3600
-LOWEST_SCORE = 0.5
+LOWEST_SCORE = 0.4
 
 
 def face_model_file() -> Path | None:
