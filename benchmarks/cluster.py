@@ -106,7 +106,7 @@ class Cluster:
         inherited = {
             k: v for k, v in os.environ.items() if k == "LIPSPOT_FACE_MODEL" or not k.startswith(("LIPSPOT_", "AWS_"))
         }
-        self.environment = inherited | {"ORT_DISABLE_TELEMETRY": "1"} | dict(environment or {})
+        self.environment = inherited | dict(environment or {})
         self.nodes: list[Node] = []
 
     def __enter__(self) -> Self:

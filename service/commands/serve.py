@@ -1,6 +1,7 @@
 """`lipspot serve` and `lipspot worker`."""
 
 import logging
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,9 +26,11 @@ def serve(
     ] = None,
 ) -> None:
     """Run the HTTP service and its workers. Ctrl-C stops them all."""
+    settings, limits = _prepare(data_dir)
+
     from service.server import default_workers, run_server
 
-    run_server(*_prepare(data_dir), host=host, port=port, workers=default_workers() if workers is None else workers)
+    run_server(settings, limits, host=host, port=port, workers=default_workers() if workers is None else workers)
 
 
 def worker(data_dir: DataDir = None, supervised: Annotated[bool, typer.Option(hidden=True)] = False) -> None:
@@ -36,11 +39,12 @@ def worker(data_dir: DataDir = None, supervised: Annotated[bool, typer.Option(hi
 
     if supervised:
         end_with_supervisor()
+    settings, limits = _prepare(data_dir)
 
     from worker.jobs.backend import Backend
     from worker.jobs.process import work
 
-    work(Backend(*_prepare(data_dir)))
+    work(Backend(settings, limits))
 
 
 def _prepare(data_dir: Path | None) -> tuple["Settings", "Limits"]:
@@ -48,6 +52,7 @@ def _prepare(data_dir: Path | None) -> tuple["Settings", "Limits"]:
     from worker.limits import Limits
     from worker.settings import Settings
 
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime otherwise reports to its maker, from its import on.
     logging.basicConfig(format="%(asctime)s %(levelname)s [%(process)d] %(message)s", level=logging.INFO)
     for name in ("dbos", "uvicorn.error"):
         logging.getLogger(name).setLevel(logging.WARNING)

@@ -88,3 +88,12 @@ def test_uploads_that_are_too_large_or_break_off_leave_nothing(cluster):
     eventually(lambda: not files_in(scratch))
     assert server.http.get("/jobs").json()["jobs"] == []
     assert "Traceback" not in server.log
+
+
+def test_no_library_sets_up_telemetry(cluster):
+    home = cluster.folder / "home"
+    home.mkdir()
+    cluster.environment.pop("ORT_DISABLE_TELEMETRY", None)
+    cluster.environment |= {"HOME": str(home), "XDG_CACHE_HOME": str(home), "LIPSPOT_FACE_MODEL": str(home / "none")}
+    cluster.serve(workers=1).wait_for_workers(1)
+    assert files_in(home) == []  # ONNX Runtime would keep a device id here.
