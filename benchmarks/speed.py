@@ -21,7 +21,7 @@ from benchmarks.timing import MEGABYTE, interleaved, report, report_header, run_
 from worker.exports.formats import Format
 from worker.render.transcode import OUTPUT_SETTINGS
 
-ROUNDS = 5
+ROUNDS = 3
 
 
 def decode(*clips: Path) -> None:

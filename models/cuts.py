@@ -19,6 +19,11 @@ def thumbnail(frame: Image) -> Image:
     return cv2.resize(sampled, THUMBNAIL, interpolation=cv2.INTER_AREA)
 
 
+def differ(first: Image, second: Image) -> bool:
+    """Whether any part of two thumbnails does."""
+    return cv2.norm(first, second, cv2.NORM_INF) > SMALLEST_CUT
+
+
 class SuddenChange:
     """Tells a jump in a series of changes from their recent level."""
 
@@ -41,10 +46,6 @@ class CutDetector:
         self.thumbnail: Image = np.zeros(THUMBNAIL[::-1], np.uint8)
         self._frames = 0
         self._is_sudden = SuddenChange(SMALLEST_CUT)
-
-    def has_changed_since(self, earlier: Image | None) -> bool:
-        """Whether any part of the picture differs from an earlier `thumbnail`."""
-        return earlier is None or cv2.norm(earlier, self.thumbnail, cv2.NORM_INF) > SMALLEST_CUT
 
     def is_cut(self, frame: Image, *, a_face_goes_on: bool = False) -> bool:
         """While a face goes on unchanged, it takes more: a tile that changes, or someone walking by, is no cut."""

@@ -10,15 +10,16 @@ from models.arrays import STEP_RATE, Flags, Floats, Image
 from models.faces import MOUTH_BOX_IN_EYE_DISTANCES, Face, crop
 from models.flow import denoised
 from models.following import Follower
+from models.options import Recipe
 from models.sound import Sound, rows_at_steps
 from models.steps import to_steps
 from models.tracking import CHECK_SECONDS
 
-SURROUNDINGS = 33
-"""The side, in the grid's cells, of the square around the mouth that is looked at. Odd, so the mouth has a cell."""
-_SPREAD = np.arange(1, SURROUNDINGS, 6)
-_ELSEWHERE = np.ix_(_SPREAD, _SPREAD)
-"""Cells of the face, the body and the backdrop; none is the mouth's."""
+SURROUNDINGS: dict[Recipe, int] = {"default": 13, "paper": 33}
+"""The side, in the grid's cells, of the square around the mouth that is looked at. Odd, so the mouth has a cell.
+
+The paper's recipe takes its background density from the face, the body and the backdrop, so it looks further.
+"""
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,9 @@ class Example:
 class ExampleMaker:
     """Is shown a clip's frames in turn. `scale` takes the annotation's pixels to those of the frames."""
 
-    def __init__(self, annotation: Annotation, *, rate: float, scale: float) -> None:
+    def __init__(self, annotation: Annotation, *, recipe: Recipe, rate: float, scale: float) -> None:
         self._annotation = annotation
+        self._cells = SURROUNDINGS[recipe]
         self._rate = rate
         self._scale = scale
         self._follower: Follower | None = None
@@ -103,12 +105,12 @@ class ExampleMaker:
         self._follower = None
 
     def _look_around(self, frame: Image, face: Face | None, *, continued: bool) -> None:
-        features = np.zeros((grid.FEATURES, 1 + len(_SPREAD) ** 2), np.float32)
+        features = np.zeros((grid.FEATURES, 1 + len(range(1, self._cells, 6)) ** 2), np.float32)
         if face:
-            side = SURROUNDINGS * grid.CELL
+            side = self._cells * grid.CELL
             now = denoised(crop(frame, face.mouth, pixel=face.height / grid.FACE_HEIGHT, size=(side, side)))
             if continued and self._surroundings is not None:
                 for row, cells in zip(features, grid.describe(self._surroundings, now), strict=True):
-                    row[0], row[1:] = cells[SURROUNDINGS // 2, SURROUNDINGS // 2], cells[_ELSEWHERE].ravel()
+                    row[0], row[1:] = cells[self._cells // 2, self._cells // 2], cells[1::6, 1::6].ravel()
             self._surroundings = now
         self._on_grid.append(features)

@@ -167,6 +167,7 @@ def _peak(stay: _Weighed, span: Span, speech: Flags) -> tuple[float, Peak]:
     probability = float(presence.leading[central] @ (voiced[central] + 0.01) / (heard + 0.01).sum())
     # In silence only the lips can tell who is about to speak, or laughs.
     silent_motion = float(stay.motion[central] @ ~voiced[central]) if heard.mean() <= 0.5 else 0
-    x, y = np.median(presence.places[central, :2], axis=0).tolist()
+    places = presence.places[central, :2]
+    x, y = places[len(places) // 2].tolist()
     rank = float(np.log(probability + DOUBT)) + silent_motion + DOUBT * log_likelihood
     return rank, Peak(presence.person, x, y, log_likelihood, probability)

@@ -1,6 +1,7 @@
 """Finding faces: over a whole picture, or again where they were last seen."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -12,11 +13,15 @@ from models.arrays import Floats, Image
 FACE_HEIGHT_IN_EYE_DISTANCES = 2.85
 MOUTH_BOX_IN_EYE_DISTANCES = (1.2, 0.8)
 
-# YuNet needs the hair and the neck to know a profile.
-TILE = 128
-FACE_IN_TILE = 60
+SAME_FACE_DISTANCE = 0.6
+FACE_IN_TILE = 0.47
+"""YuNet needs the hair and the neck to know a profile."""
+TILE, TIGHT_TILE = 128, 96
+CLEAR_SCORE = 0.88
+"""A face that was seen this clearly needs only the tight tile."""
 STRIP_PIXELS = 960 * 544
 STRIP_OVERLAP = 48
+_INVERSE_LINEAR = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 
 @dataclass(frozen=True)
@@ -63,25 +68,29 @@ class Face:
     def distance(self, other: "Face") -> float:
         """Between the centres, in face heights. A change of size counts too."""
         (x, y), (other_x, other_y) = self.centre, other.centre
-        apart = float(np.hypot(x - other_x, y - other_y)) / max(self.height, other.height)
-        return apart + 0.5 * abs(float(np.log(self.height / other.height)))
+        apart = math.hypot(x - other_x, y - other_y) / max(self.height, other.height)
+        return apart + 0.5 * abs(math.log(self.height / other.height))
 
 
 Detector = Callable[[Image], list[Face]]
 """Finds the faces of about 10 to 300 pixels in a picture, at the size that it is given."""
 
 
-def crop(image: Image, centre: tuple[float, float], *, pixel: float, size: tuple[int, int]) -> Image:
-    """A patch of `size` (width, height) around `centre`, each of whose pixels covers `pixel` of the image's."""
-    oversample = 1 if pixel < 1.25 else 2 if pixel < 4 else 4
-    width, height, step = size[0] * oversample, size[1] * oversample, pixel / oversample
-    to_image = np.array(
-        [[step, 0, centre[0] - step * (width - 1) / 2], [0, step, centre[1] - step * (height - 1) / 2]], np.float32
-    )
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    patch = cv2.warpAffine(image, to_image, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    while patch.shape[1] > size[0]:  # Halving is OpenCV's fast way to average.
-        patch = cv2.resize(patch, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+def crop(
+    image: Image, centre: tuple[float, float], *, pixel: float, size: tuple[int, int], most_samples: int = 4
+) -> Image:
+    """A patch of `size` (width, height) around `centre`, each of whose pixels covers `pixel` of the image's.
+
+    Each averages up to `most_samples` samples each way.
+    """
+    samples = 1 if pixel < 1.6 else 2 if pixel < 5 else most_samples
+    width, height, step = size[0] * samples, size[1] * samples, pixel / samples
+    left, top = centre[0] - step * (width - 1) / 2, centre[1] - step * (height - 1) / 2
+    to_image = np.array((step, 0, left, 0, step, top)).reshape(2, 3)
+    patch = cv2.warpAffine(image, to_image, (width, height), None, _INVERSE_LINEAR, cv2.BORDER_REPLICATE)
+    while width > size[0]:  # Halving is OpenCV's fast way to average.
+        width, height = width // 2, height // 2
+        patch = cv2.resize(patch, (width, height), None, 0, 0, cv2.INTER_AREA)
     return patch
 
 
@@ -103,13 +112,21 @@ def scan(detect: Detector, image: Image, *, pixels: int) -> list[Face]:
 
 def find_again(detect: Detector, image: Image, expected: Sequence[Face]) -> list[Face | None]:
     """Look for each face near its expected place. One call on a strip of small tiles costs far less than a scan."""
-    pixels = [face.height / FACE_IN_TILE for face in expected]
-    tiles = [crop(image, face.centre, pixel=p, size=(TILE, TILE)) for face, p in zip(expected, pixels, strict=True)]
-    found = detect(np.hstack(tiles))
-    again: list[Face | None] = []
-    for place, (face, pixel) in enumerate(zip(expected, pixels, strict=True)):
-        left, top = face.centre[0] - (TILE * (place + 0.5) - 0.5) * pixel, face.centre[1] - (TILE - 1) / 2 * pixel
-        own = (seen.moved(left, top, scale=pixel) for seen in found if seen.centre[0] // TILE == place)
-        nearest = min(own, key=face.distance, default=None)
-        again.append(nearest if nearest and face.distance(nearest) < 0.6 else None)
+    sides = [TIGHT_TILE if face.score >= CLEAR_SCORE else TILE for face in expected]
+    again: list[Face | None] = [None] * len(expected)
+    for side in sorted(set(sides)):
+        indices = [index for index, own in enumerate(sides) if own == side]
+        for index, face in zip(indices, _in_tiles(detect, image, [expected[i] for i in indices], side), strict=True):
+            again[index] = face
     return again
+
+
+def _in_tiles(detect: Detector, image: Image, expected: Sequence[Face], side: int) -> Iterator[Face | None]:
+    pixels = [face.height / (FACE_IN_TILE * side) for face in expected]
+    tiles = [crop(image, face.centre, pixel=p, size=(side, side)) for face, p in zip(expected, pixels, strict=True)]
+    found = detect(np.hstack(tiles))
+    for place, (face, pixel) in enumerate(zip(expected, pixels, strict=True)):
+        left, top = face.centre[0] - (side * (place + 0.5) - 0.5) * pixel, face.centre[1] - (side - 1) / 2 * pixel
+        own = (seen.moved(left, top, scale=pixel) for seen in found if seen.centre[0] // side == place)
+        nearest = min(own, key=face.distance, default=None)
+        yield nearest if nearest and face.distance(nearest) < SAME_FACE_DISTANCE else None

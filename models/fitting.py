@@ -18,6 +18,9 @@ NEAR_STILL = 0.25
 """In standard deviations of the flow difference."""
 
 COMPONENTS = 2
+LEAST_RESTING_STEPS = 25
+REST_BELOW_SPEECH = 2.0
+"""For clips with no pauses: about how much less activity the shipped model's resting mouths have."""
 AUDIO_RIDGE, VISUAL_RIDGE = 0.25, 0.5
 # Studio clips can't show how often real footage misleads, so these were set on conversations; see `Cue`.
 SYNCHRONY_ASTRAY, SYNCHRONY_WEIGHT = 0.35, 0.6
@@ -87,9 +90,10 @@ def fit_default(examples: Sequence[Example], place: Place) -> Fitted:
                 weight=SYNCHRONY_WEIGHT,
             )
         )
+    at_rest = activity[resting] if resting.sum() >= LEAST_RESTING_STEPS else activity[speech] - REST_BELOW_SPEECH
     motion = Cue(
         speaking=Mixture.fit(activity[speech, None], components=1),
-        other=Mixture.fit(activity[resting, None], components=1),
+        other=Mixture.fit(at_rest[:, None], components=1),
         astray=MOTION_ASTRAY,
         mimicked=MOTION_MIMICKED,
         weight=MOTION_WEIGHT,

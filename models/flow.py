@@ -21,15 +21,14 @@ def denoised(image: Image) -> Floats:
     return blurred
 
 
-def gradients(image: Floats) -> tuple[Floats, Floats]:
-    along_x: Floats = cv2.Sobel(image, -1, 1, 0, ksize=1, scale=0.5)
-    along_y: Floats = cv2.Sobel(image, -1, 0, 1, ksize=1, scale=0.5)
-    return along_x, along_y
+def gradient(image: Floats, *, down: bool) -> Floats:
+    return cv2.Sobel(image, -1, int(not down), int(down), ksize=1, scale=0.5)
 
 
 def flow(before: Floats, after: Floats, *, pool: Callable[[Floats], Floats]) -> tuple[Floats, Floats]:
     """Motion to the right and down, in pixels, of each region that `pool` averages a denoised image over."""
-    along_x, along_y = gradients(cv2.addWeighted(before, 0.5, after, 0.5, 0))
+    between = cv2.addWeighted(before, 0.5, after, 0.5, 0)
+    along_x, along_y = gradient(between, down=False), gradient(between, down=True)
     change = after - before
     xx, yy = pool(along_x * along_x) + DAMPING, pool(along_y * along_y) + DAMPING
     xy, xt, yt = pool(along_x * along_y), pool(along_x * change), pool(along_y * change)

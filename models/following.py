@@ -2,6 +2,7 @@
 
 from array import array
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -13,14 +14,16 @@ from models.faces import FACE_HEIGHT_IN_EYE_DISTANCES, Face, crop
 
 HEAD_PATCH = 40
 HEAD_PATCH_IN_FACE_HEIGHTS = 1.25
-HEAD_WINDOW = (15, 15)
+HEAD_FLOW: dict[str, Any] = {"winSize": (15, 15), "maxLevel": 1}
+NOSE_ABOVE_MOUTH = 0.3
 SMALLEST_JUMP = 12.0
 """Mean change of the aligned head, in grey levels, past which it may be another head."""
 PULL = 0.5
 """How far a detection pulls the followed face: detections jitter, and flow drifts."""
-BATCH = 32
+BATCH = 48
 
-_CENTRE = np.full((1, 2), (HEAD_PATCH - 1) / 2, np.float32)
+_MIDDLE = (HEAD_PATCH - 1) / 2
+_CENTRE = np.full((1, 2), _MIDDLE, np.float32)
 
 
 @dataclass(frozen=True)
@@ -46,41 +49,42 @@ class Follower:
     """Holds a face still by the flow of its eyes and nose, so that what moves in the patch is the mouth."""
 
     def __init__(self, frame: Image, face: Face, *, index: int) -> None:
-        self.face = face
         self._first_frame = index
         self._places = array("f", (*face.mouth, *face.box))
         self._motion: list[Floats] = []
-        self._pairs: list[tuple[Image, Image]] = []
+        self._mouths: list[Image] = []
         self._is_sudden = SuddenChange(SMALLEST_JUMP)
-        self._look(frame)
+        self._anchor(frame, face)
+
+    @property
+    def face(self) -> Face:
+        return self._anchored.moved(self._dx, self._dy)
 
     def follow(self, frame: Image) -> bool:
         """Move on to the next frame. False, with nothing recorded, if something else has taken the face's place."""
-        pixel = self._head_pixel()
         head = self._crop_head(frame)
-        moved, found, change = cv2.calcOpticalFlowPyrLK(
-            self._head, head, _CENTRE, _CENTRE.copy(), winSize=HEAD_WINDOW, maxLevel=1
-        )
-        if found[0, 0]:
-            if self._is_sudden(float(change[0, 0])):
-                return False
-            x, y = moved[0].tolist()
-            middle = (HEAD_PATCH - 1) / 2
-            self.face = self.face.moved((x - middle) * pixel, (y - middle) * pixel)
-        before = self._mouth
-        self._look(frame)
-        self._places.extend((*self.face.mouth, *self.face.box))
-        self._pairs.append((before, self._mouth))
-        if len(self._pairs) == BATCH:
+        moved, found, change = cv2.calcOpticalFlowPyrLK(self._head, head, self._nose, _CENTRE.copy(), **HEAD_FLOW)
+        if not found.item():
+            moved = _CENTRE
+        elif self._is_sudden(change.item()):
+            return False
+        self._head, self._nose = head, moved
+        self._dx += (moved.item(0) - _MIDDLE) * self._pixel
+        self._dy += (moved.item(1) - _MIDDLE) * self._pixel
+        (mouth_x, mouth_y), (x, y, width, height) = self._anchored.mouth, self._anchored.box
+        mouth = mouth_x + self._dx, mouth_y + self._dy
+        self._places.extend((*mouth, x + self._dx, y + self._dy, width, height))
+        self._mouths.append(lips.crop_mouth(frame, mouth, face_height=height))
+        if len(self._mouths) > BATCH:
             self._describe()
         return True
 
-    def correct(self, frame: Image, seen: Face, *, pull: float = PULL) -> None:
+    def correct(self, frame: Image, seen: Face) -> None:
         """Move toward where the face was seen in `frame`, the one last followed to."""
         old, new = (np.array((*face.mouth, *face.box)) for face in (self.face, seen))
-        mouth_x, mouth_y, x, y, width, height = (old + pull * (new - old)).tolist()
-        self.face = Face((x, y, width, height), (mouth_x, mouth_y), seen.eye_distance)
-        self._look(frame)
+        mouth_x, mouth_y, x, y, width, height = (old + PULL * (new - old)).tolist()
+        self._describe()
+        self._anchor(frame, Face((x, y, width, height), (mouth_x, mouth_y), seen.eye_distance, seen.score))
 
     def finish(self, *, end_frame: int | None = None) -> FaceTrack:
         self._describe()
@@ -90,20 +94,19 @@ class Follower:
         self._motion = []
         return FaceTrack(self._first_frame, places, motion[: len(places) - 1])
 
-    def _head_pixel(self) -> float:
-        return self.face.height * HEAD_PATCH_IN_FACE_HEIGHTS / HEAD_PATCH
+    def _anchor(self, frame: Image, face: Face) -> None:
+        """Start again from `face`, so that the jump to it is not taken for motion."""
+        self._anchored, self._dx, self._dy = face, 0.0, 0.0
+        self._pixel = face.height * HEAD_PATCH_IN_FACE_HEIGHTS / HEAD_PATCH
+        self._head, self._nose = self._crop_head(frame), _CENTRE
+        self._mouths = [lips.crop_mouth(frame, face.mouth, face_height=face.height)]
 
     def _crop_head(self, frame: Image) -> Image:
-        x, y = self.face.mouth
-        nose = (x, y - 0.3 * self.face.height)
-        return crop(frame, nose, pixel=self._head_pixel(), size=(HEAD_PATCH, HEAD_PATCH))
-
-    def _look(self, frame: Image) -> None:
-        self._head = self._crop_head(frame)
-        self._mouth = lips.crop_mouth(frame, self.face)
+        x, y = self._anchored.mouth
+        nose = x + self._dx, y + self._dy - NOSE_ABOVE_MOUTH * self._anchored.box[3]
+        return crop(frame, nose, pixel=self._pixel, size=(HEAD_PATCH, HEAD_PATCH), most_samples=2)
 
     def _describe(self) -> None:
-        if self._pairs:
-            pairs: Image = np.array(self._pairs)
-            self._motion.append(lips.describe(pairs[:, 0], pairs[:, 1]))
-            self._pairs = []
+        if len(self._mouths) > 1:
+            self._motion.append(lips.describe(np.array(self._mouths)))
+            del self._mouths[:-1]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from models.arrays import Floats, Image
-from models.faces import Face, crop
-from models.flow import denoised, flow, gradients
+from models.faces import crop
+from models.flow import denoised, flow, gradient
 
 PATCH = 36
 PIXELS_PER_FACE = 56
@@ -26,17 +26,18 @@ _OPENING = _region(0, 0.02, sigma_x=0.08, sigma_y=0.06)
 _SURROUND = _region(0, 0.02, sigma_x=0.15, sigma_y=0.13)
 
 
-def crop_mouth(frame: Image, face: Face) -> Image:
-    return crop(frame, face.mouth, pixel=face.height / PIXELS_PER_FACE, size=(PATCH, PATCH))
+def crop_mouth(frame: Image, mouth: tuple[float, float], *, face_height: float) -> Image:
+    return crop(frame, mouth, pixel=face_height / PIXELS_PER_FACE, size=(PATCH, PATCH))
 
 
-def describe(before: Image, after: Image) -> Floats:
-    """(pairs, FEATURES) from two stacks of patches, each (pairs, PATCH, PATCH).
+def describe(patches: Image) -> Floats:
+    """(frames - 1, FEATURES) from the (frames, PATCH, PATCH) patches of consecutive frames.
 
     Every feature is a change, so that features add up over frames, and a difference, so that head motion cancels.
     """
     # One tall image makes each filter one call. The regions keep clear of the seams.
-    first, second = (denoised(stack.reshape(-1, PATCH)) for stack in (before, after))
+    tall = denoised(patches.reshape(-1, PATCH))
+    first, second = tall[:-PATCH], tall[PATCH:]
     right, down = (part / PIXELS_PER_FACE for part in flow(first, second, pool=lambda x: _rows(x) @ _MOVING_PARTS))
     nose, upper_lip, lower_lip, chin, left_corner, right_corner = down.T
     motion = [
@@ -45,7 +46,7 @@ def describe(before: Image, after: Image) -> Floats:
         (left_corner + right_corner) / 2 - nose,
         right[:, 5] - right[:, 4],
     ]
-    return np.column_stack([*motion, _openness(second) - _openness(first)])
+    return np.column_stack([*motion, np.diff(_openness(tall), axis=0)])
 
 
 def _rows(tall: Floats) -> Floats:
@@ -58,5 +59,5 @@ def _openness(tall: Floats) -> Floats:
     brightness = relative @ _OPENING
     contrast = np.sqrt(np.maximum(np.square(relative) @ _OPENING - brightness**2, 0))
     shadow = np.maximum(-relative, 0) @ _OPENING
-    edges = np.abs(_rows(gradients(tall)[1])) @ _OPENING
+    edges = np.abs(_rows(gradient(tall, down=True))) @ _OPENING
     return np.column_stack([brightness, np.log(contrast + 0.02), np.log(shadow + 0.02), np.log(edges + 0.003)])

@@ -8,15 +8,19 @@ from models.aligning import aligned
 from models.arrays import STEP_RATE, Flags, Floats, Indices
 from models.errors import LipspotError
 from models.examples import Example
+from models.features import flow_difference
 from models.fitting import AT_FACE, ON_GRID, Fitted, Place, fit_default, fit_paper, resting_steps
 from models.mixture import rounded
 from models.model import MOST_PLOTTED, Model
 from models.options import Progress, Recipe
 from models.result import HeldOut, TrainingReport
 from models.scorer import Scorer
+from models.sound import rows_at_steps
 
 LEAST_SPEECH_SECONDS = 5.0
 FEW_SPEECH_SECONDS = 30.0
+LEAST_MOTION = 0.001
+"""Of the flow difference, in face heights a step. Speech has about ten times as much."""
 HELD_OUT_EVERY = 4
 TRIAL_STEPS = STEP_RATE
 """Held-out figures are for windows with this much speech."""
@@ -34,6 +38,9 @@ def train_model(
             f"The clips have {seconds:.1f} s of speech with the mouth in view, and training needs at least "
             f"{LEAST_SPEECH_SECONDS:.0f} s. Add clips in which the annotated person speaks.",
         )
+    opening = np.concatenate([flow_difference(example.at_face)[_spoken(example)] for example in examples])
+    if opening.std() < LEAST_MOTION:
+        raise LipspotError("still_mouths", "What the boxes show hardly moves during speech. Put them on the mouth.")
     if recipe == "default":
         examples = aligned(examples)
     at_faces = RECIPES[recipe](examples, AT_FACE)
@@ -68,7 +75,9 @@ def _spoken(example: Example) -> Flags:
 
 
 def _speech_seconds(examples: Sequence[Example]) -> float:
-    return sum(int(_spoken(example).sum()) for example in examples) / STEP_RATE
+    """As far as a voice is really heard, whatever the annotations say."""
+    heard = (_spoken(one) & rows_at_steps(one.sound.speech(), len(one.speech)) for one in examples)
+    return sum(int(steps.sum()) for steps in heard) / STEP_RATE
 
 
 def _some(samples: Floats) -> list[tuple[float, float]]:

@@ -1,10 +1,11 @@
 """Telling a voice from music, hum and noise, with Silero VAD."""
 
+import os
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.lib.stride_tricks import sliding_window_view
 
 from models.arrays import Floats
@@ -18,7 +19,11 @@ MOST_GAIN = 300.0
 
 
 @cache
-def load_network() -> onnxruntime.InferenceSession:
+def load_network() -> Any:
+    # Unless told so before it is imported, ONNX Runtime reports its use to its makers.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1

@@ -12,12 +12,12 @@ from models.arrays import Image
 from models.faces import crop
 from models.options import Progress, no_progress
 from models.result import Localization
+from models.trail import Box, Trail, trails
 from worker.limits import Limits
 from worker.media import filters, refusals
 from worker.media.decode import read_frames
 from worker.media.ffmpeg import Ffmpeg, file_url, on_players_clock, run, safe_input
 from worker.media.probe import Media
-from worker.render.trail import Box, Trail, trails
 from worker.render.transcode import BT709, OUTPUT_SETTINGS
 
 LONGEST_SIDE = 1280

@@ -43,7 +43,9 @@ def train(
                 shares[index] = share
                 tick()
 
-            return _example(clips[annotation.clip], annotation, limits=limits, warnings=warnings[index], progress=note)
+            return _example(
+                clips[annotation.clip], annotation, recipe, limits=limits, warnings=warnings[index], progress=note
+            )
 
         # OpenCV, NumPy and ffmpeg do the work outside the interpreter's lock.
         parallel = Parallel(n_jobs=min(cpu_count(), MOST_THREADS), backend="threading")
@@ -61,10 +63,10 @@ def train(
 
 
 def _example(
-    media: Media, annotation: Annotation, *, limits: Limits, warnings: list[str], progress: Progress
+    media: Media, annotation: Annotation, recipe: Recipe, *, limits: Limits, warnings: list[str], progress: Progress
 ) -> Example:
     view = View(View.for_faces(media).size, View.for_grid(media).rate)
-    maker = ExampleMaker(annotation, rate=view.rate, scale=view.size[0] / media.width)
+    maker = ExampleMaker(annotation, recipe=recipe, rate=view.rate, scale=view.size[0] / media.width)
     try:
         sound, _ = listen(media, limits=limits, warnings=warnings, tick=lambda: progress(0))
         with closing(view.frames(media, limits=limits, warnings=warnings, progress=progress)) as frames:

@@ -1,7 +1,6 @@
 """`lipspot serve` and `lipspot worker`."""
 
 import logging
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -52,7 +51,6 @@ def _prepare(data_dir: Path | None) -> tuple["Settings", "Limits"]:
     from worker.limits import Limits
     from worker.settings import Settings
 
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime otherwise reports to its maker, from its import on.
     logging.basicConfig(format="%(asctime)s %(levelname)s [%(process)d] %(message)s", level=logging.INFO)
     for name in ("dbos", "uvicorn.error"):
         logging.getLogger(name).setLevel(logging.WARNING)

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.errors import LipspotError
+from models.trail import trails
 from tests.exports.results import result_of
 from worker.render.director import direct
 from worker.render.framing import crop_at, head, largest_crop
 from worker.render.options import parse_aspect
-from worker.render.trail import trails
 
 VERTICAL = Fraction(9, 16)
 

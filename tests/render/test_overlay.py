@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from models.naming import with_names
+from models.trail import trails
 from tests.exports.results import result_of
 from worker.render.contours import isocontours
 from worker.render.frame import Frame
 from worker.render.lettering import legible
 from worker.render.overlay import Overlay
-from worker.render.trail import trails
 
 RESULT = result_of([("S1", 0, 3), (None, 5, 7), ("S2", 8, 10)])
 YS, XS = (np.mgrid[:36, :64] + 0.5) * 20

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 
 from models.result import Localization
+from models.trail import trails
 from worker.exports.labels import clip_id, one_word, speaker_labels
 from worker.exports.table import csv_text, text_cell
-from worker.render.trail import trails
 
 
 def as_ava(result: Localization, clip_name: str) -> str:

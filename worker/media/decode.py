@@ -17,7 +17,7 @@ from worker.media.samples import SAMPLE_RATE, Samples, downmix, in_chunks, witho
 __all__ = ["DAMAGE_WARNING", "SAMPLE_RATE", "read_frames", "read_pixels", "read_sound"]
 
 DAMAGE_WARNING = "The video is damaged or cut short; the parts that could be read were used, at their own times."
-FRAME_BUFFERS = 3
+FRAME_BUFFERS = 2
 TIMED_SAMPLES = {"format": "nut", "acodec": "pcm_f32le", "flush_packets": 0, "write_index": 0}
 
 
@@ -38,16 +38,21 @@ def read_pixels(
 ) -> Generator[NDArray[np.uint8], None, None]:
     """`read_frames` in any pixel format. A "yuv420p" frame is flat: its three planes, one after the other."""
     source = safe_input(media, limits)
+    # The YUV4MPEG writer takes the filter's own frames. The raw one first copies each into newly mapped memory.
+    framed = pixels != "bgr24"
     output = filters.picture(source, media, size=size, rate=rate, pixels=pixels).output(
-        "pipe:1", format="rawvideo", pix_fmt=pixels, avioflags="direct", threads=1, **filters.steady(rate)
+        "pipe:1", format="yuv4mpegpipe" if framed else "rawvideo", pix_fmt=pixels, threads=1, **filters.steady(rate)
     )
+    marker = memoryview(bytearray(len(b"FRAME\n") if framed else 0))
     width, height = size
     shape = {"gray": (height, width), "bgr24": (height, width, 3), "yuv420p": (height * width * 3 // 2,)}[pixels]
     ring = np.empty((FRAME_BUFFERS, *shape), np.uint8)
     with Ffmpeg(on_players_clock(output, source, media), limits=limits) as process:
+        while framed and process.read_into(marker[:1]) and marker[:1] != b"\n":
+            pass  # The header says nothing that was not asked for.
         for index in count():
             frame = ring[index % FRAME_BUFFERS]
-            if not process.read_into(frame.data):
+            if not (process.read_into(marker) and process.read_into(frame.data)):
                 break
             _check_length(index / rate, limits)
             yield frame

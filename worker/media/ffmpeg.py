@@ -122,6 +122,7 @@ class Ffmpeg:
             env=os.environ | {"AV_LOG_FORCE_NOCOLOR": "1"},
         )
         self.pid = self._process.pid
+        _schedule_as_batch(self.pid)
         self._guard = _guard(self.pid)
         self._output = cast(io.FileIO, self._process.stdout)
         self._input = cast(io.FileIO, self._process.stdin)
@@ -237,6 +238,13 @@ def _guard(pid: int) -> subprocess.Popen[bytes] | None:
         stderr=subprocess.DEVNULL,
         process_group=0,
     )
+
+
+def _schedule_as_batch(pid: int) -> None:
+    """On Linux, keep ffmpeg's threads from interrupting each other and the analysis at every frame."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _widen(pipe: io.FileIO) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from models.arrays import Floats
 from models.result import Video
-from worker.render.trail import Box
+from models.trail import Box
 
 LEVELS = (0.3, 0.5, 0.7, 0.85, 0.95)
 """Shares of the map's peak."""

@@ -9,9 +9,9 @@ import numpy as np
 
 from models.arrays import Indices
 from models.result import Localization
+from models.trail import Trail, trails
 from worker.render.framing import follow, whole_picture
 from worker.render.options import Shot
-from worker.render.trail import Trail, trails
 
 STEP_SECONDS = 0.1
 SHORTEST_SHOT_STEPS = 16  # still 1.5 s once its ends are rounded to frames

@@ -9,8 +9,8 @@ import numpy as np
 
 from models.arrays import Floats, smooth
 from models.result import Video
+from models.trail import Box, Trail
 from worker.render.options import Crop, Shot
-from worker.render.trail import Box, Trail
 
 # In face heights. A detector's box leaves out the hair and the ears.
 HEAD_BESIDE, HEAD_ABOVE, HEAD_BELOW = 0.1, 0.35, 0.1

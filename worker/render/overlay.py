@@ -9,10 +9,10 @@ import numpy as np
 from models.arrays import Floats
 from models.naming import label
 from models.result import Localization, Window
+from models.trail import Box, trails
 from worker.render.contours import isocontours
 from worker.render.frame import Color, Frame
 from worker.render.lettering import legible, lettering
-from worker.render.trail import Box, trails
 
 SPEAKER_COLORS = [(255, 196, 61), (86, 204, 242), (255, 138, 173), (128, 222, 132), (190, 160, 255), (255, 150, 90)]
 LEVEL_COLORS = [(70, 130, 255), (40, 210, 230), (110, 235, 100), (255, 225, 50), (255, 110, 50)]

@@ -1,0 +1,109 @@
+"""Properties of the method's parts."""
+
+from itertools import pairwise
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models import grid, lips, offsets
+from models.arrays import STEP_RATE, runs
+from models.flow import denoised, flow
+from models.mixture import Mixture
+from models.sound import SAMPLE_RATE, analyse
+from models.steps import step_count, to_steps
+from models.turns import follow_floor
+from models.windowing import window_spans
+
+seeds = st.integers(0, 2**32 - 1)
+
+
+def texture(size):
+    noise = np.random.default_rng(0).uniform(0, 255, (size, size)).astype(np.float32)
+    return cv2.normalize(cv2.GaussianBlur(noise, (0, 0), 2), None, 30, 220, cv2.NORM_MINMAX)
+
+
+def moved(image, *, upper, lower):
+    """With each half moved down by so many pixels."""
+    rows, columns = np.mgrid[: len(image), : len(image)].astype(np.float32)
+    shift = np.where(rows < len(image) / 2, upper, lower).astype(np.float32)
+    return cv2.remap(image, columns, rows - shift, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT).astype(np.uint8)
+
+
+@pytest.mark.parametrize(("upper", "lower"), [(-0.3, 0.5), (0.3, -0.5), (0.5, 0.5)])
+def test_the_flow_difference_is_positive_when_a_mouth_opens_and_ignores_a_nod(upper, lower):
+    patch, picture = texture(lips.PATCH), texture(132)
+    at_face = lips.describe(np.array([moved(patch, upper=0, lower=0), moved(patch, upper=upper, lower=lower)]))
+    on_grid = grid.describe(*(denoised(moved(picture, upper=a, lower=b)) for a, b in [(0, 0), (upper, lower)]))
+    assert at_face[0, 1] * lips.PIXELS_PER_FACE == pytest.approx(lower - upper, abs=0.15)
+    assert on_grid[1][16, 16] * grid.FACE_HEIGHT == pytest.approx(lower - upper, abs=0.15)
+
+
+def test_a_plain_backdrop_that_flickers_has_no_flow():
+    right, down = flow(*(denoised(np.full((40, 40), grey, np.uint8)) for grey in (100, 104)), pool=lambda x: x)
+    assert np.abs([right, down]).max() < 1e-3
+
+
+@given(seeds, st.floats(8, 120), st.integers(0, 500), st.integers(30, 200))
+def test_steps_keep_the_motion_of_any_frame_rate(seed, rate, first_frame, frames):
+    changes = np.zeros((frames + 20, 2), np.float32)
+    changes[10:-10] = np.random.default_rng(seed).normal(size=(frames, 2))
+    first, steps = to_steps(changes, first_frame=first_frame, rate=rate)
+    assert first / STEP_RATE == pytest.approx(first_frame / rate, abs=0.021)
+    assert steps.sum(axis=0) == pytest.approx(changes.sum(axis=0), abs=1e-3)
+
+
+@given(st.floats(0.04, 60), st.floats(0.5, 30), st.sets(st.integers(1, 1500), max_size=8))
+def test_no_window_draws_on_two_shots(seconds, window, cuts):
+    cuts = sorted(cut for cut in cuts if cut < step_count(seconds))
+    spans = window_spans(window=window, seconds=seconds, cuts=cuts)
+    assert spans[0].start == 0
+    assert 0 <= seconds - spans[-1].end < window / 3
+    for span in spans:
+        assert span.steps[0] <= span.central[0] < span.central[1] <= span.steps[1] <= step_count(seconds)
+        assert not any(span.steps[0] < cut < span.steps[1] for cut in cuts)
+
+
+@given(st.lists(st.booleans()))
+def test_runs_cover_exactly_the_true_values(flags):
+    covered = [index for start, end in runs(np.array(flags, bool)) for index in range(start, end)]
+    assert covered == [index for index, flag in enumerate(flags) if flag]
+
+
+@given(seeds, st.integers(1, 5), st.floats(0.01, 30))
+def test_the_floor_is_a_probability_and_never_an_absent_persons(seed, people, strength):
+    random = np.random.default_rng(seed)
+    synchrony, motion = strength * random.uniform(-1, 1, (2, 80, people))
+    present = random.random((80, people)) < 0.8
+    floor = follow_floor(synchrony, motion, present=present, speech=random.random(80) < 0.7)
+    assert floor.leading.sum(axis=1) + floor.offscreen == pytest.approx(np.ones(80))
+    assert (floor.speaking >= 0).all() and (floor.speaking <= 1 + 1e-9).all()
+    assert not floor.speaking[~present].any()
+
+
+def test_a_person_shares_the_files_offset_unless_their_lips_say_otherwise():
+    def peaked(seconds, height):
+        return height * np.exp(-(((offsets.SECONDS - seconds) / 0.04) ** 2))
+
+    shared, own = offsets.estimate([peaked(0.1, 40), peaked(0.1, 30), peaked(-0.3, 2), peaked(-0.3, 40)])
+    assert [shared.seconds, *(round(one.best_seconds, 2) for one in own)] == [0.1, 0.1, 0.1, 0.1, -0.3]
+
+
+@given(st.lists(st.integers(0, 10 * SAMPLE_RATE), max_size=4))
+def test_sound_is_the_same_however_it_arrives(edges):
+    samples = np.random.default_rng(0).normal(0, 0.1, 10 * SAMPLE_RATE).astype(np.float32)
+    whole, pieces = analyse([samples]), analyse(samples[a:b] for a, b in pairwise([0, *sorted(edges), len(samples)]))
+    assert np.array_equal(whole.power, pieces.power) and np.array_equal(whole.voice, pieces.voice)
+
+
+@pytest.mark.parametrize("covariance", ["diag", "full"])
+def test_a_mixture_is_a_density_and_its_independent_twin_has_the_same_marginals(covariance):
+    samples = np.random.default_rng(0).multivariate_normal([0, 1], [[1, 0.7], [0.7, 1]], 2000)
+    mixture = Mixture.fit(samples, components=4, covariance=covariance)
+    axis = np.arange(-8, 8, 0.1)
+    points = np.stack(np.meshgrid(axis, axis), axis=-1)
+    joint, independent = (np.exp(one.log_density(points)) * 0.01 for one in (mixture, mixture.independent()))
+    assert joint.sum() == pytest.approx(1, abs=1e-3)
+    assert independent == pytest.approx(np.outer(joint.sum(axis=1), joint.sum(axis=0)), abs=1e-5)

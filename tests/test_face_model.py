@@ -1,0 +1,43 @@
+"""Where the face detector's weights come from."""
+
+import hashlib
+
+import pytest
+
+from models.errors import LipspotError
+from worker import faces
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """The file that stands for the published one. It is missing until a test writes it."""
+    monkeypatch.delenv("LIPSPOT_FACE_MODEL", raising=False)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(faces, "URL", (tmp_path / "published").as_uri())
+    monkeypatch.setattr(faces, "SHA256", hashlib.sha256(b"weights").hexdigest())
+    return tmp_path / "published"
+
+
+def has_yuface(monkeypatch, installed):
+    monkeypatch.setattr(faces.importlib.util, "find_spec", lambda _name: installed or None)
+
+
+def test_the_file_is_fetched_once(hub):
+    hub.write_bytes(b"weights")
+    first = faces.face_model_file()
+    hub.unlink()
+    assert faces.face_model_file() == first and first.read_bytes() == b"weights"
+
+
+def test_a_file_with_another_checksum_is_not_used(hub, monkeypatch):
+    hub.write_bytes(b"something else")
+    has_yuface(monkeypatch, False)
+    with pytest.raises(LipspotError, match="set LIPSPOT_FACE_MODEL"):
+        faces.face_model_file()
+
+
+def test_with_yuface_a_hub_that_failed_is_not_asked_at_every_start(hub, monkeypatch):
+    has_yuface(monkeypatch, True)
+    assert faces.face_model_file() is None
+    hub.write_bytes(b"weights")
+    assert faces.face_model_file() is None
