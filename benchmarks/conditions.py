@@ -87,7 +87,11 @@ def poor_sound(cast: Cast, model: Model) -> Figures:
                 counts += count(truth_of(clip), localized(copy, model))
         return figures(counts)["speaker"]
 
-    changes = {"as it is": np.asarray, "10 dB over noise": noisy, "35 dB quieter": lambda x: x * 10 ** (-35 / 20)}
+    changes: dict[str, Callable[[Floats], Floats]] = {
+        "as it is": np.asarray,
+        "10 dB over noise": noisy,
+        "35 dB quieter": lambda x: x * 10 ** (-35 / 20),
+    }
     return {
         f"{name}, {how}: speaker": speaker(cast.clips(name), change)
         for name in ("scenes", "decoys", "turns")

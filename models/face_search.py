@@ -22,7 +22,7 @@ PIECE_STEPS = 60 * STEP_RATE
 OVERLAP_STEPS = 5 * STEP_RATE
 """A long shot is decided in pieces, each with this much of its neighbours, to keep memory flat."""
 DOUBT = 0.1
-"""People less likely than this are ranked by the window's own evidence."""
+"""How much a window's own evidence counts again beside the turns. It decides where those leave doubt."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,10 +164,11 @@ def _peak(stay: _Weighed, span: Span, speech: Flags) -> tuple[float, Peak]:
     voiced = speech[presence.first_step : presence.end_step]
     log_likelihood = float((stay.synchrony[whole] + stay.motion[whole]) @ voiced[whole])
     heard = speech[slice(*span.central)]
-    probability = float(presence.leading[central] @ (voiced[central] + 0.01) / (heard + 0.01).sum())
+    weights = (voiced[central] + 0.01) / (heard + 0.01).sum()
+    leading, speaking = float(presence.leading[central] @ weights), float(presence.speaking[central] @ weights)
     # In silence only the lips can tell who is about to speak, or laughs.
     silent_motion = float(stay.motion[central] @ ~voiced[central]) if heard.mean() <= 0.5 else 0
     places = presence.places[central, :2]
     x, y = places[len(places) // 2].tolist()
-    rank = float(np.log(probability + DOUBT)) + silent_motion + DOUBT * log_likelihood
-    return rank, Peak(presence.person, x, y, log_likelihood, probability)
+    rank = float(np.log(leading + DOUBT)) + DOUBT * (log_likelihood + silent_motion)
+    return rank, Peak(presence.person, x, y, log_likelihood, max(leading, speaking))

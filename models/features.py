@@ -22,9 +22,9 @@ AUDIO_INPUTS = len(LAGS) * (BANDS + 1)
 # Gaussian widths in steps.
 LEVEL_SIGMA = 25
 AUDIO_TREND_SIGMA = 8
-LIP_TREND_SIGMA = 2
+LIP_TREND_SIGMA = 1.5
 SCALE_SIGMA = 12
-ACTIVITY_SIGMA = 3
+ACTIVITY_SIGMA = 4
 TYPICAL_ACTIVITY = -2.0
 """Between rest and speech. Taking it off centres the activity in its table."""
 

@@ -21,9 +21,9 @@ COMPONENTS = 2
 LEAST_RESTING_STEPS = 25
 REST_BELOW_SPEECH = 2.0
 """For clips with no pauses: about how much less activity the shipped model's resting mouths have."""
-AUDIO_RIDGE, VISUAL_RIDGE = 0.25, 0.5
+AUDIO_RIDGE, VISUAL_RIDGE = 0.2, 0.5
 # Studio clips can't show how often real footage misleads, so these were set on conversations; see `Cue`.
-SYNCHRONY_ASTRAY, SYNCHRONY_WEIGHT = 0.35, 0.6
+SYNCHRONY_ASTRAY, SYNCHRONY_WEIGHT = 0.35, 0.65
 MOTION_ASTRAY, MOTION_MIMICKED, MOTION_WEIGHT = 0.01, 0.4, 0.07
 
 

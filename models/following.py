@@ -48,6 +48,10 @@ class FaceTrack:
 class Follower:
     """Holds a face still by the flow of its eyes and nose, so that what moves in the patch is the mouth."""
 
+    _head: Image
+    _nose: Floats
+    """Where the nose is in the last head patch."""
+
     def __init__(self, frame: Image, face: Face, *, index: int) -> None:
         self._first_frame = index
         self._places = array("f", (*face.mouth, *face.box))

@@ -14,6 +14,8 @@ from models.steps import step_at
 from models.timeline import Peak, Presence, Timeline
 from models.windowing import Span, window_spans
 
+SUREST = 0.98
+"""Even where the model has no doubt, the voice detector or the tracker is sometimes wrong."""
 POINT_STEPS = 6
 """Tracks have about four points a second."""
 
@@ -113,7 +115,7 @@ def _segment(stretch: Stretch, ids: dict[int, str], pixels: _Pixels) -> Segment:
         speaker=ids[stretch.presence.person] if stretch.presence else None,
         x=x,
         y=y,
-        confidence=round(min(stretch.probability, 1), 3),
+        confidence=round(SUREST * min(stretch.probability, 1), 3),
     )
 
 
@@ -149,5 +151,5 @@ def _window(span: Span, peak: Peak | None, cover: _Cover, ids: dict[int, str], p
         x=x,
         y=y,
         log_likelihood=round(peak.log_likelihood, 2) if peak else None,
-        confidence=round(min(confidence, 1), 3),
+        confidence=round(SUREST * min(confidence, 1), 3),
     )

@@ -37,7 +37,7 @@ class Peak:
     y: float
     log_likelihood: float
     probability: float
-    """That a voice in the window's central third is this person's."""
+    """That this person speaks in the window's central third, if anyone does."""
 
 
 @dataclass(frozen=True)

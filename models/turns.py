@@ -1,14 +1,13 @@
 """Who holds the floor: a hidden Markov model over one person, two at once, or someone off screen."""
 
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
 from models.arrays import STEP_RATE, Flags, Floats
 
 CHANGES_IN_SPEECH = 0.2
-CHANGES_IN_PAUSES = 5.0
+CHANGES_IN_PAUSES = 3.0
 """How often a second the floor is open to anyone, the holder included."""
 OFFSCREEN_PRIOR = 0.005
 OVERLAP_PRIOR = 0.2
@@ -35,10 +34,9 @@ def follow_floor(synchrony: Floats, motion: Floats, *, present: Flags, speech: F
     alone_priors = np.column_stack([np.full(steps, OFFSCREEN_PRIOR), _shared_out(present)])
     states = _posteriors(alone, alone_priors, changes)
     leading, offscreen = states[:, 1:] * present, states[:, 0] + (states[:, 1:] * ~present).sum(axis=1)
-    if people < 2:
+    first, second = np.nonzero(np.triu(present.T @ present, k=1))
+    if not len(first):
         return Floor(leading, offscreen, leading)
-
-    first, second = np.array(list(combinations(range(people), 2))).T
     together = present[:, first] & present[:, second]
     # While two speak, each moment of sound follows one mouth or the other. Doubling undoes the cues' weight.
     shared = (np.logaddexp(2 * synchrony[:, first], 2 * synchrony[:, second]) - np.log(2)) / 2

@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks.cluster import LIPSPOT, Cluster
 from tests.needs import ROOT, need
+from worker.settings import Settings
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RUNNABLE = ["README.md", "docs/api.md", "docs/command-line.md", "docs/outputs.md", "docs/training.md"]
@@ -42,3 +43,8 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
+def test_the_deployment_page_lists_every_setting():
+    page = (ROOT / "docs/deployment.md").read_text()
+    assert [name for name in Settings.model_fields if f"| `LIPSPOT_{name.upper()}` |" not in page] == []

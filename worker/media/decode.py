@@ -48,7 +48,7 @@ def read_pixels(
     shape = {"gray": (height, width), "bgr24": (height, width, 3), "yuv420p": (height * width * 3 // 2,)}[pixels]
     ring = np.empty((FRAME_BUFFERS, *shape), np.uint8)
     with Ffmpeg(on_players_clock(output, source, media), limits=limits) as process:
-        while framed and process.read_into(marker[:1]) and marker[:1] != b"\n":
+        while framed and process.read_into(marker[:1]) and marker[0] != ord("\n"):
             pass  # The header says nothing that was not asked for.
         for index in count():
             frame = ring[index % FRAME_BUFFERS]
