@@ -130,13 +130,13 @@ def _decide(
     here = [stay for stay in stays if stay.presence.first_step < end and stay.presence.end_step > start]
     if not here:
         return
-    synchrony, motion = np.zeros((2, end - start, len(here)))
-    present = np.zeros(motion.shape, bool)
+    synchrony, motion, face_heights = np.zeros((3, end - start, len(here)))
     for column, stay in enumerate(here):
         rows = slice(max(0, stay.presence.first_step - start), stay.presence.end_step - start)
         own = stay.presence.during(start, end)
-        synchrony[rows, column], motion[rows, column], present[rows, column] = stay.synchrony[own], stay.motion[own], 1
-    floor = follow_floor(synchrony, motion, present=present, speech=speech[start:end])
+        synchrony[rows, column], motion[rows, column] = stay.synchrony[own], stay.motion[own]
+        face_heights[rows, column] = stay.presence.places[own, -1]
+    floor = follow_floor(synchrony, motion, face_heights=face_heights, speech=speech[start:end])
     offscreen[slice(*piece)] = floor.offscreen[piece[0] - start : piece[1] - start]
     for column, stay in enumerate(here):
         presence = stay.presence

@@ -25,7 +25,7 @@ STRETCH = 50 * UNIT
 LOUDEST = 16.0
 """Floating-point tracks can hold anything."""
 SURE_VOICE, FAINT_VOICE = 0.8, 0.35
-SHORTEST_VOICE_STEPS = 4
+SHORTEST_VOICE_ROWS = 13
 LEAD_ROWS, TAIL_ROWS = 1, 4
 """The detector misses the faint start of a word, and more of its fading end."""
 
@@ -58,9 +58,10 @@ class Sound:
         """For each row: a voice that is sure at some point, for as long as it is at least faint."""
         speech = np.zeros(len(self.voice), bool)
         for start, end in runs(self.voice > FAINT_VOICE):
-            long_enough = end - start >= SHORTEST_VOICE_STEPS * ROWS_PER_STEP
-            if long_enough and self.voice[start:end].max() > SURE_VOICE:
-                speech[max(0, start - LEAD_ROWS) : end + TAIL_ROWS] = True
+            speech[max(0, start - LEAD_ROWS) : end + TAIL_ROWS] = True
+        # Judged after widening, so that a brief last syllable belongs to its word.
+        for start, end in runs(speech):
+            speech[start:end] = end - start >= SHORTEST_VOICE_ROWS and self.voice[start:end].max() > SURE_VOICE
         return speech
 
 

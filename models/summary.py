@@ -64,20 +64,29 @@ def summarise(
             spoken[stretch.presence.person].append(stretch)
     ids = {person: f"S{number}" for number, person in enumerate(spoken, start=1)}
     spans = window_spans(window=window, seconds=timeline.seconds, cuts=[step_at(cut) for cut in timeline.cuts])
+    speakers = [_speaker(ids[person], own, timeline, pixels) for person, own in spoken.items()]
     cover = _Cover(timeline, stretches)
     return Localization(
         video=video,
         model=model,
         search=search,
         audio_tracks=list(audio_tracks),
-        av_offset=timeline.offset.seconds if timeline.offset and ids else None,
+        av_offset=_file_offset(timeline, speakers),
         cuts=[round(cut, 3) for cut in timeline.cuts],
-        speakers=[_speaker(ids[person], own, timeline, pixels) for person, own in spoken.items()],
+        speakers=speakers,
         tracks=_tracks(timeline.presences, ids, pixels),
         segments=[_segment(stretch, ids, pixels) for stretch in stretches],
         windows=[_window(span, peak, cover, ids, pixels) for span, peak in zip(spans, timeline.peaks, strict=True)],
         warnings=list(warnings),
     )
+
+
+def _file_offset(timeline: Timeline, speakers: Sequence[Speaker]) -> float | None:
+    """The one that people share or, where they disagree, that of whoever speaks most."""
+    if not speakers or not timeline.offset:
+        return None
+    shared = timeline.offset.seconds
+    return max(speakers, key=lambda speaker: speaker.speaking_time).av_offset if shared is None else shared
 
 
 def _places(stretch: Stretch) -> Floats:

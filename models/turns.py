@@ -9,6 +9,8 @@ from models.arrays import STEP_RATE, Flags, Floats
 CHANGES_IN_SPEECH = 0.2
 CHANGES_IN_PAUSES = 3.0
 """How often a second the floor is open to anyone, the holder included."""
+NEAR = 2.0
+"""Up to how many times as far as the nearest person someone is just as likely to be heard."""
 OFFSCREEN_PRIOR = 0.005
 OVERLAP_PRIOR = 0.2
 """Against 1 for the people in the picture speaking alone."""
@@ -25,13 +27,19 @@ class Floor:
     """(steps, people): that this person speaks, alone or with another."""
 
 
-def follow_floor(synchrony: Floats, motion: Floats, *, present: Flags, speech: Flags) -> Floor:
-    """From (steps, people) log-likelihood ratios. In a pause they are ignored, and the floor lingers."""
+def follow_floor(synchrony: Floats, motion: Floats, *, face_heights: Floats, speech: Flags) -> Floor:
+    """From (steps, people) log-likelihood ratios. In a pause they are ignored, and the floor lingers.
+
+    `face_heights` is zero where a person is absent.
+    """
+    present = face_heights > 0
+    # Sound fades with the square of the distance, so people far behind the nearest are seldom the voice.
+    nearness = np.square(np.minimum(1, NEAR * face_heights / face_heights.max(axis=1, keepdims=True).clip(1e-6)))
     steps, people = synchrony.shape
     changes = np.where(speech, CHANGES_IN_SPEECH, CHANGES_IN_PAUSES) / STEP_RATE
     # Someone who has left the picture may speak on, off screen, but does not take the floor as a visible person.
     alone = np.column_stack([np.ones(steps), np.exp((synchrony + motion) * (present & speech[:, None]))])
-    alone_priors = np.column_stack([np.full(steps, OFFSCREEN_PRIOR), _shared_out(present)])
+    alone_priors = np.column_stack([np.full(steps, OFFSCREEN_PRIOR), _shared_out(nearness)])
     states = _posteriors(alone, alone_priors, changes)
     leading, offscreen = states[:, 1:] * present, states[:, 0] + (states[:, 1:] * ~present).sum(axis=1)
     first, second = np.nonzero(np.triu(present.T @ present, k=1))
@@ -41,14 +49,14 @@ def follow_floor(synchrony: Floats, motion: Floats, *, present: Flags, speech: F
     # While two speak, each moment of sound follows one mouth or the other. Doubling undoes the cues' weight.
     shared = (np.logaddexp(2 * synchrony[:, first], 2 * synchrony[:, second]) - np.log(2)) / 2
     both = np.exp((shared + motion[:, first] + motion[:, second]) * speech[:, None]) * together
-    priors = np.column_stack([alone_priors, OVERLAP_PRIOR * _shared_out(together)])
+    priors = np.column_stack([alone_priors, OVERLAP_PRIOR * _shared_out(nearness[:, first] * nearness[:, second])])
     states = _posteriors(np.column_stack([alone, both]), priors, changes)
     members = np.eye(people)[first] + np.eye(people)[second]
     return Floor(leading, offscreen, (states[:, 1 : 1 + people] + states[:, 1 + people :] @ members) * present)
 
 
-def _shared_out(possible: Flags) -> Floats:
-    shares: Floats = possible / possible.sum(axis=1, keepdims=True).clip(1)
+def _shared_out(weights: Floats) -> Floats:
+    shares: Floats = weights / weights.sum(axis=1, keepdims=True).clip(1)
     return shares
 
 

@@ -56,9 +56,7 @@ def test_the_same_speakers_times_and_mouths(name, conversation, expected, tmp_pa
     result = localized(form.write(conversation, tmp_path / "copy", CONVERSATION.seconds))
     turns = turns_of(result)
     assert turns.shape == expected.shape
-    assert turns[:, 0] == pytest.approx(expected[:, 0], abs=0.12)
-    # The voice detector may keep or drop a brief last syllable.
-    assert turns[:, 1] == pytest.approx(expected[:, 1], abs=0.3)
+    assert turns[:, :2] == pytest.approx(expected[:, :2], abs=0.12)
     assert turns[:, 2:] == pytest.approx(expected[:, 2:], abs=0.02)
     assert all(segment.speaker for segment in result.segments)
     assert result.audio_tracks == SOUND_TRACKS.get(name, [0])

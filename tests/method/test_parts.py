@@ -77,10 +77,18 @@ def test_the_floor_is_a_probability_and_never_an_absent_persons(seed, people, st
     random = np.random.default_rng(seed)
     synchrony, motion = strength * random.uniform(-1, 1, (2, 80, people))
     present = random.random((80, people)) < 0.8
-    floor = follow_floor(synchrony, motion, present=present, speech=random.random(80) < 0.7)
+    floor = follow_floor(
+        synchrony, motion, face_heights=present * random.uniform(20, 300, people), speech=random.random(80) < 0.7
+    )
     assert floor.leading.sum(axis=1) + floor.offscreen == pytest.approx(np.ones(80))
     assert (floor.speaking >= 0).all() and (floor.speaking <= 1 + 1e-9).all()
     assert not floor.speaking[~present].any()
+
+
+def test_with_no_evidence_the_voice_is_not_given_to_someone_far_behind():
+    nothing, heights = np.zeros((50, 2)), np.tile([400.0, 40.0], (50, 1))
+    floor = follow_floor(nothing, nothing, face_heights=heights, speech=np.ones(50, bool))
+    assert floor.leading[:, 1].max() < 0.05
 
 
 def test_a_person_shares_the_files_offset_unless_their_lips_say_otherwise():
