@@ -33,13 +33,6 @@ def smooth(values: Floats, *, sigma: float) -> Floats:
     return blurred.reshape(values.shape)
 
 
-def window_sums(values: Floats, starts: Indices, ends: Indices) -> Floats:
-    """The sum of rows `start` to `end` (exclusive) for each pair. Rows outside the array count as zero."""
-    totals = np.concatenate([np.zeros((1, *values.shape[1:])), np.cumsum(values, axis=0, dtype=np.float64)])
-    sums: Floats = totals[np.clip(ends, 0, len(values))] - totals[np.clip(starts, 0, len(values))]
-    return sums
-
-
 def log_sum(values: Floats, *, axis: int = -1) -> Floats:
     """log(sum(exp(values))), safe from overflow."""
     peak = values.max(axis=axis, keepdims=True)

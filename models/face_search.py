@@ -70,7 +70,6 @@ def search_faces(
         seconds=seconds,
         cuts=[cut / rate for cut in cuts],
         speech=speech,
-        voice=rows_at_steps(sound.voice, steps),
         offscreen=offscreen,
         presences=[stay.presence for stay in stays],
         peaks=list(_peaks(stays, spans, speech)),

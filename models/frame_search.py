@@ -82,7 +82,6 @@ def search_frame(
         seconds=seconds,
         cuts=[cut / rate for cut in mapper.cuts],
         speech=speech,
-        voice=rows_at_steps(sound.voice, steps),
         offscreen=offscreen,
         presences=list(_presences(choices, people, places)),
         peaks=peaks,

@@ -46,8 +46,6 @@ class Timeline:
     cuts: list[float]
     speech: Flags
     """For each step, whether a voice is heard."""
-    voice: Floats
-    """For each step, the probability behind that."""
     offscreen: Floats
     """For each step, the probability that a voice in it matches no visible mouth."""
     presences: list[Presence]

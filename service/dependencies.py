@@ -1,15 +1,13 @@
 """What routes ask for by annotating a parameter. `service.uploads.UploadDep` is one more."""
 
-from collections.abc import Iterator
 from typing import Annotated
 
 from fastapi import Depends, Path, Request
-from models.model import Model
 
 from models.errors import LipspotError
+from models.model import Model
 from worker.jobs.backend import Backend
 from worker.jobs.job import Job
-from worker.media.probe import Media
 
 
 async def _backend(request: Request) -> Backend:
@@ -36,15 +34,6 @@ async def _localize_job(job: JobDep) -> Job:
 
 
 LocalizeJobDep = Annotated[Job, Depends(_localize_job)]
-
-
-def _clip(backend: BackendDep, job: LocalizeJobDep) -> Iterator[Media]:
-    with backend.clip(job) as media:
-        yield media
-
-
-ClipDep = Annotated[Media, Depends(_clip, scope="function")]
-"""That job's clip on this machine's disk, until the route returns. From a bucket it is fetched whole."""
 
 
 def _model(backend: BackendDep, name: ModelName) -> Model:

@@ -1,11 +1,11 @@
 """List, download, upload and delete models."""
 
 from fastapi import APIRouter, Request, Response
-from models.model import Model
 from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 
 from models.errors import LipspotError
+from models.model import Model
 from service.dependencies import BackendDep, ModelName
 from service.downloads import attachment
 from service.guard import allow_body

@@ -3,11 +3,10 @@ from collections import defaultdict
 from fractions import Fraction
 
 from models.model import shipped_model
-from worker.pipeline import localize
-
 from tests.needs import footage
 from worker.limits import Limits
 from worker.media.probe import probe
+from worker.pipeline import localize
 from worker.render.director import direct
 from worker.render.framing import crop_at
 

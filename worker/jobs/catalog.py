@@ -8,10 +8,10 @@ from datetime import datetime
 from functools import cache
 
 import sqlalchemy as sa
-from models.model import SHIPPED, Model, shipped_model
 from pydantic import BaseModel, Field
 
 from models.errors import LipspotError
+from models.model import SHIPPED, Model, shipped_model
 from models.options import Recipe
 from worker.jobs.database import insert, now, stored_models
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from models.model import Model
 from pydantic import BaseModel
 
+from models.model import Model
 from models.options import Progress
 from worker.annotations import read_annotations
 from worker.jobs.backend import Backend
