@@ -76,6 +76,13 @@ def test_training_never_replaces_a_model_unasked(tmp_path):
     assert_refused(lipspot(*command), "[model_exists]")
 
 
+def test_a_truth_file_from_a_spreadsheet_gives_the_same_figures(tmp_path):
+    shutil.copy(CLIP, tmp_path)
+    saved = (EXAMPLES / "conversation.truth.csv").read_text().replace(",", ";").replace(".", ",").title()
+    (tmp_path / "conversation.truth.csv").write_text(saved, encoding="utf-8-sig", newline="\r\n")
+    assert lipspot("evaluate", tmp_path, "--json").stdout == lipspot("evaluate", EXAMPLES, "--json").stdout
+
+
 def test_evaluate_gives_the_figures_of_each_clip():
     scores = json.loads(lipspot("evaluate", EXAMPLES, "--json").stdout)
     assert scores["clips"] == {"conversation.mp4": scores["all"]}
@@ -83,7 +90,7 @@ def test_evaluate_gives_the_figures_of_each_clip():
 
 
 @pytest.mark.parametrize("row", ["0,a,yes,1,1,1", "0,a,1,1,1", "nan,a,1,1,1,1", "0,a,1,1,1,0"])
-def test_a_faulty_truth_file_is_named_with_its_line(tmp_path, row):
+def test_a_faulty_truth_file_is_named_with_its_row(tmp_path, row):
     shutil.copy(CLIP, tmp_path / "talk.mp4")
     (tmp_path / "talk.truth.csv").write_text(f"time,person,speaking,mouth_x,mouth_y,face_height\n{row}\n")
-    assert_refused(lipspot("evaluate", tmp_path), "talk.truth.csv, line 2")
+    assert_refused(lipspot("evaluate", tmp_path), "talk.truth.csv, row 2")

@@ -1,6 +1,6 @@
 """Truth files: who speaks in each frame of a clip, and where everyone's mouth is."""
 
-import csv
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +8,21 @@ import numpy as np
 from models.errors import LipspotError
 from models.evaluation import Truth
 from worker.annotations import is_annotation_file
+from worker.annotations.entries import problem
+from worker.annotations.files import decoded
+from worker.annotations.table import Layout, Row, read_rows
 
 SUFFIX = ".truth.csv"
-COLUMNS = ("time", "person", "speaking", "mouth_x", "mouth_y", "face_height")
+COLUMNS = "time", "person", "speaking", "x", "y", "face_height"
+LAYOUT = Layout(
+    texts=("person",),
+    numbers=("time", "speaking", "x", "y", "face_height"),
+    pixels=("x", "y", "face_height"),
+    required=COLUMNS,
+    telling=COLUMNS,
+    other_names={},
+    no_header="this is not a CSV with the columns time, person, speaking, mouth_x, mouth_y and face_height",
+)
 LATEST_SECONDS = 1e6
 
 
@@ -32,26 +44,20 @@ def labelled_clips(folder: Path) -> dict[Path, Path]:
 
 
 def read_truth(file: Path) -> Truth:
-    with file.open(encoding="utf-8-sig", errors="replace", newline="") as text:
-        table = csv.DictReader(text)
-        try:
-            if missing := [column for column in COLUMNS if column not in (table.fieldnames or [])]:
-                raise ValueError(f"the header lacks {', '.join(missing)}")
-            rows = [_row(row) for row in table if any(row.values())]
-            if not rows:
-                raise ValueError("there are no rows")
-        except (ValueError, csv.Error) as error:
-            detail = f"{file.name}, line {table.line_num}: {error}. The columns are {','.join(COLUMNS)}, with commas."
-            raise LipspotError("bad_truth", detail) from None
-    names = np.unique([name for name, _ in rows], return_inverse=True)[1]
-    numbers = np.array([values for _, values in rows])
-    return Truth(times=numbers[:, 0], people=names, speaking=numbers[:, 1] == 1, places=numbers[:, 2:])
+    try:
+        rows = list(read_rows(decoded(file.read_bytes()), file.name, LAYOUT))
+        if not rows:
+            raise problem(file.name, "there are no rows")
+        numbers = np.array([_numbers(row) for row in rows])
+    except LipspotError as error:
+        raise LipspotError("bad_truth", error.detail) from None
+    labels = [unicodedata.normalize("NFKC", row.cells["person"]).casefold() for row in rows]
+    people = np.unique(labels, return_inverse=True)[1]
+    return Truth(times=numbers[:, 0], people=people, speaking=numbers[:, 1] == 1, places=numbers[:, 2:])
 
 
-def _row(row: dict[str, str]) -> tuple[str, list[float]]:
-    if None in row or None in row.values():
-        raise ValueError("the row and the header differ in length")
-    time, speaking, *place = values = [float(row[column]) for column in COLUMNS if column != "person"]
-    if not (np.isfinite(values).all() and 0 <= time <= LATEST_SECONDS and speaking in (0, 1) and place[2] > 0):
-        raise ValueError("time must be in seconds, speaking 0 or 1, and face_height above 0")
-    return row["person"].strip(), values
+def _numbers(row: Row) -> list[float]:
+    time, speaking, _, _, face_height = numbers = [row.number(column) for column in LAYOUT.numbers]
+    if not (row.cells["person"] and 0 <= time <= LATEST_SECONDS and speaking in (0, 1) and face_height > 0):
+        raise problem(row.where, "it needs a person, time in seconds, speaking as 0 or 1, and a face_height above 0")
+    return numbers

@@ -26,7 +26,7 @@ def is_annotation_file(path: Path) -> bool:
         head = _head(path) if path.is_file() else b""
     except OSError:
         return False
-    is_text = head[:1] not in (b"", b"\0") and not CONTROL_CHARACTER.search(_text(head))
+    is_text = head[:1] not in (b"", b"\0") and not CONTROL_CHARACTER.search(decoded(head))
     return is_text or head.startswith(ZIP_SIGNATURE)
 
 
@@ -47,12 +47,12 @@ def _head(path: Path) -> bytes:
         return file.read(HEAD_BYTES)
 
 
-def _text(data: bytes) -> str:
+def decoded(data: bytes) -> str:
     return data.decode(json.detect_encoding(data), errors="replace")
 
 
 def _read_text(name: str, data: bytes) -> list[Entry]:
-    text = _text(data)
+    text = decoded(data)
     start = text.lstrip()[:1]
     if not start:
         raise problem(name, "the file is empty")
