@@ -9,6 +9,8 @@ from models.flow import denoised, flow
 SHORT_SIDE = 360
 """Frames are downsampled to this, or to MOST_PIXELS."""
 MOST_PIXELS = 720 * 360
+WIDEST = 3
+"""A picture of a more extreme shape gets no more points than one this many times as wide as high."""
 CELL = 4
 """Flow is pooled in squares of this many pixels, which is half the distance between the lips."""
 FACE_HEIGHT = 56
@@ -28,8 +30,8 @@ def working_size(width: int, height: int) -> tuple[int, int]:
 def grid_shape(width: int, height: int, *, points_on_short_side: int) -> tuple[int, int]:
     """Rows and columns. The cells tile the picture evenly."""
     width, height = working_size(width, height)
-    spacing = min(width, height) / points_on_short_side
-    return round(height / spacing), round(width / spacing)
+    spacing = max(min(width, height), max(width, height) / WIDEST) / points_on_short_side
+    return max(1, round(height / spacing)), max(1, round(width / spacing))
 
 
 class GridFeatures:
