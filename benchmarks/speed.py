@@ -99,7 +99,7 @@ def many_at_once(clips: Clips, server: Server) -> None:
     print(f"20 clips at once: the cores {busy:.0f}% busy; GET /jobs/{{id}} p99 {slowest:.0f} ms of {len(waits)} calls")
 
 
-def outputs(clips: Clips, server: Server) -> None:
+def renders(clips: Clips, server: Server) -> None:
     clip = clips.looped(clips.conversation, 54)
     job = localize(server, clip)["id"]
     settings = [part for name, value in OUTPUT_SETTINGS.items() for part in (f"-{name}", value)]
@@ -112,10 +112,18 @@ def outputs(clips: Clips, server: Server) -> None:
         report(
             f"`{style}`, against a transcode", interleaved(partial(render, style), plain, rounds=3), video_seconds=54
         )
+
+
+def exports(clips: Clips, server: Server) -> None:
     job = localize(server, clips.looped(clips.conversation, 600))["id"]
+
+    def fetch(name: str) -> None:
+        server.http.get(f"/jobs/{job}/result?format={name}").raise_for_status()
+
+    # The formats take turns, because the server remembers its latest export.
+    rounds = [{name: seconds_of(partial(fetch, name)) for name in get_args(Format)} for _ in range(ROUNDS)]
     for name in get_args(Format):
-        fetch = partial(server.http.get, f"/jobs/{job}/result?format={name}")
-        print(f"Export of 10 minutes as {name}: {1000 * median(seconds_of(fetch) for _ in range(ROUNDS)):.0f} ms")
+        print(f"Export of 10 minutes as {name}: {1000 * median(one[name] for one in rounds):.0f} ms")
 
 
 def training(clips: Clips, _server: Server) -> None:
@@ -155,7 +163,8 @@ GROUPS: list[Callable[[Clips, Server], None]] = [
     short_clip,
     start_up,
     many_at_once,
-    outputs,
+    renders,
+    exports,
     training,
     lengths,
 ]
