@@ -51,7 +51,7 @@ def _peak_memory(server: Server) -> float:
 def uploads(clips: Clips, server: Server) -> None:
     split = clips.extra("four-way-split")
     cases: list[tuple[str, Path, dict[str, str]]] = [
-        ("720p, 2 faces", clips.conversation, {}),
+        ("720p, 2 faces", clips.scene("021"), {}),
         ("720p, 4 faces and a photograph", split, {}),
         ("1080p, 2 small faces", clips.extra("wide-stage-small-faces"), {}),
         ("1080p, 1 face before a crowd", clips.extra("canteen-noise"), {}),
@@ -60,6 +60,21 @@ def uploads(clips: Clips, server: Server) -> None:
         ("720p, `search=frame`", split, {"search": "frame"}),
         ("720p, `search=frame`, `paper` model", split, {"search": "frame", "model": "paper"}),
     ]
+    _time_uploads(clips, server, cases)
+
+
+def other_footage(clips: Clips, server: Server) -> None:
+    """Clips that speed was never tuned on."""
+    sources = {
+        "720p, 3 faces": clips.scene("011"),
+        "720p, 2 large faces": clips.scene("068"),
+        "720p in MPEG-4 Part 2, 2 faces": clips.extra("two-way-overlap").with_suffix(".avi"),
+        "1080p, a close-up": clips.extra("close-up-1080p"),
+    }
+    _time_uploads(clips, server, [(name, source, {}) for name, source in sources.items()])
+
+
+def _time_uploads(clips: Clips, server: Server, cases: Sequence[tuple[str, Path, dict[str, str]]]) -> None:
     for name, source, fields in cases:
         clip = clips.looped(source)
         timing = interleaved(partial(localize, server, clip, wait=100, **fields), partial(decode, clip), rounds=ROUNDS)
@@ -79,7 +94,7 @@ def start_up(clips: Clips, _server: Server) -> None:
 
 
 def many_at_once(clips: Clips, server: Server) -> None:
-    clip = clips.looped(clips.conversation, 20)
+    clip = clips.looped(clips.scene("021"), 20)
     waits: list[float] = []
     psutil.cpu_percent()
     with ThreadPoolExecutor(20) as pool:
@@ -100,7 +115,7 @@ def many_at_once(clips: Clips, server: Server) -> None:
 
 
 def renders(clips: Clips, server: Server) -> None:
-    clip = clips.looped(clips.conversation, 54)
+    clip = clips.looped(clips.scene("021"), 54)
     job = localize(server, clip)["id"]
     settings = [part for name, value in OUTPUT_SETTINGS.items() for part in (f"-{name}", value)]
 
@@ -115,7 +130,7 @@ def renders(clips: Clips, server: Server) -> None:
 
 
 def exports(clips: Clips, server: Server) -> None:
-    job = localize(server, clips.looped(clips.conversation, 600))["id"]
+    job = localize(server, clips.looped(clips.scene("021"), 600))["id"]
 
     def fetch(name: str) -> None:
         server.http.get(f"/jobs/{job}/result?format={name}").raise_for_status()
@@ -147,7 +162,7 @@ def training(clips: Clips, _server: Server) -> None:
 
 def lengths(clips: Clips, _server: Server) -> None:
     for minutes, search in (1, "auto"), (10, "auto"), (120, "auto"), (1, "frame"), (10, "frame"):
-        _length(clips.looped(clips.conversation, 60 * minutes), minutes, search)
+        _length(clips.looped(clips.scene("021"), 60 * minutes), minutes, search)
 
 
 def _length(clip: Path, minutes: int, search: str) -> None:
@@ -160,6 +175,7 @@ def _length(clip: Path, minutes: int, search: str) -> None:
 
 GROUPS: list[Callable[[Clips, Server], None]] = [
     uploads,
+    other_footage,
     short_clip,
     start_up,
     many_at_once,

@@ -24,10 +24,9 @@ class Clips:
     def extra(self, name: str) -> Path:
         return self.data / "extra" / f"{name}.mp4"
 
-    @cached_property
-    def conversation(self) -> Path:
-        """720p at 30 fps and 1.5 Mbit/s, two faces."""
-        return self._made("conversation", lambda to: ffmpeg("-ss", 2, "-i", self.data / "scenes/021.mp4", "-t", 18, to))
+    def scene(self, name: str) -> Path:
+        """18 s of a conversation in 720p, from after its picture has started."""
+        return self._made(name, lambda to: ffmpeg("-ss", 2, "-i", self.data / f"scenes/{name}.mp4", "-t", 18, to))
 
     @cached_property
     def four_k(self) -> Path:
