@@ -4,7 +4,7 @@ ENV XDG_CACHE_HOME=/opt/lipspot/cache
 COPY . /source
 RUN python -m venv --without-pip /opt/lipspot
 RUN python -m pip --python /opt/lipspot/bin/python install --no-cache-dir /source
-RUN /opt/lipspot/bin/python -P -c "from worker.faces import face_detector; face_detector()"
+RUN /opt/lipspot/bin/python -P -c "from worker import faces, overlap; faces.face_detector(); overlap.overlap_detector()"
 RUN cp /source/docker/entrypoint /source/docker/healthcheck /opt/lipspot/bin/ && chmod -R a+rX /opt/lipspot
 
 FROM python:3.11-slim

@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.cast import Cast
 from benchmarks.composing import localized, truth_of
-from benchmarks.conditions import CONDITIONS
+from benchmarks.conditions import CONDITIONS, overlap
 from models.evaluation import count, figures, judge_windows
 from models.model import Model, shipped_model
 from models.offsets import OFFSETS
@@ -44,6 +44,10 @@ def calibration(cast: Cast, model: Model) -> list[tuple[float, float, int]]:
     return [(float(confidence[own].mean()), float(right[own].mean()), int(own.sum())) for own in bins if own.any()]
 
 
+def without_overlap_detector() -> AbstractContextManager[object]:
+    return patch("worker.pipeline.overlap_detector", return_value=None)
+
+
 def _row(*cells: object) -> None:
     print("", *cells, "", sep=" | ", flush=True)
 
@@ -70,10 +74,11 @@ def parts(cast: Cast) -> None:
     without: dict[str, tuple[Model, AbstractContextManager[object]]] = {
         "synchrony": (keeping(0, scorer.motion), nullcontext()),
         "motion": (keeping(len(scorer.synchrony), None), nullcontext()),
-        "the second and third pair of features": (keeping(1, scorer.motion), nullcontext()),
+        "all but the first pair of features": (keeping(1, scorer.motion), nullcontext()),
         "the offset": (default, patch("models.offsets._prior", return_value=in_sync)),
         "lasting turns": (default, patch("models.turns.CHANGES_IN_SPEECH", 5.0)),
         "asking whether a person is ever heard": (default, patch("models.evidence.UNHEARD_TRUST", 1.0)),
+        "the overlap detector": (default, without_overlap_detector()),
         "overlap": (default, patch("models.turns.OVERLAP_PRIOR", 0.0)),
     }
     _row("Without", *(f"{name} speaker / f1" for name in SETS))
@@ -93,6 +98,9 @@ def conditions(cast: Cast) -> None:
     for condition in CONDITIONS:
         for name, value in condition(cast, shipped_model("default")).items():
             _row(name, value)
+    with without_overlap_detector():
+        for name, value in overlap(cast, shipped_model("default")).items():
+            _row(f"with no overlap detector, {name}", value)
 
 
 def main(data: Path, chosen: Sequence[str]) -> None:

@@ -20,10 +20,12 @@ class Cast:
     @cached_property
     def talkers(self) -> list[Take]:
         """From talks and interviews, 4 to 6 s each."""
-        takes = [Take.of(clip) for clip in self.clips("decoys") if clip.name.startswith("wild")]
-        heard = [max(take.people.values(), key=lambda rows: rows[:, 0].sum())[0, 1] for take in takes]
-        halves = [_half(take, right=x > take.frames.shape[2] / 2) for take, x in zip(takes, heard, strict=True)]
-        return [half.sounding(half.sound * 0.05 / half.sound.std()) for half in halves]
+        return [_heard_half(Take.of(clip)) for clip in self.clips("decoys") if clip.name.startswith("wild")]
+
+    @cached_property
+    def studio_talkers(self) -> list[Take]:
+        """From GRID, a sentence of under 2.5 s each."""
+        return [_heard_half(Take.of(clip)) for clip in self.clips("decoys") if not clip.name.startswith("wild")]
 
     @cached_property
     def orators(self) -> list[Take]:
@@ -43,6 +45,8 @@ class Cast:
         return Take.of(self.data / "scenes" / f"{name}.mp4")
 
 
-def _half(take: Take, *, right: bool) -> Take:
+def _heard_half(take: Take) -> Take:
     height, width = np.array(take.frames.shape[1:]).tolist()
-    return take.filmed((width // 2, height), 1, lambda _: (-(width // 2) * right, 0))
+    right = max(take.people.values(), key=lambda rows: rows[:, 0].sum())[0, 1] > width / 2
+    half = take.filmed((width // 2, height), 1, lambda _: (-(width // 2) * right, 0))
+    return half.sounding(half.sound * 0.05 / half.sound.std())

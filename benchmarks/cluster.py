@@ -18,6 +18,7 @@ import sqlalchemy as sa
 T = TypeVar("T")
 N = TypeVar("N", bound="Node")
 
+DETECTOR_FILES = "LIPSPOT_FACE_MODEL", "LIPSPOT_OVERLAP_MODEL"
 LIPSPOT = Path(sys.executable).with_name("lipspot")
 PATIENCE_SECONDS = 60.0
 
@@ -104,7 +105,7 @@ class Cluster:
         self.folder = folder
         # Never the caller's own database or bucket.
         inherited = {
-            k: v for k, v in os.environ.items() if k == "LIPSPOT_FACE_MODEL" or not k.startswith(("LIPSPOT_", "AWS_"))
+            k: v for k, v in os.environ.items() if k in DETECTOR_FILES or not k.startswith(("LIPSPOT_", "AWS_"))
         }
         self.environment = inherited | dict(environment or {})
         self.nodes: list[Node] = []

@@ -129,7 +129,9 @@ def overlap(cast: Cast, model: Model) -> Figures:
 
     two = [side_by_side(pair) for pair in _pairs(cast)]
     long = [side_by_side([cast.orators[index - 1], take]) for index, take in enumerate(cast.orators)]
+    brief = [side_by_side([cast.studio_talkers[index - 4], take]) for index, take in enumerate(cast.studio_talkers)]
     return {
+        "two voices, a sentence: time with two segments": both(brief),
         "two voices, 5 s: time with two segments": both(two),
         "two voices, 15 s: time with two segments": both(long),
         "one voice, two moving mouths: time with two segments": both(_decoys(cast)),

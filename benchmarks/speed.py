@@ -173,6 +173,15 @@ def _length(clip: Path, minutes: int, search: str) -> None:
     report(name, timing, video_seconds=60 * minutes, megabytes=max(peaks))
 
 
+def long_upload(clips: Clips, server: Server) -> None:
+    job = localize(server, clips.looped(clips.scene("021"), 7200), wait=0)
+    while job["status"] in ("queued", "running"):
+        time.sleep(2)
+        job = server.http.get(f"/jobs/{job['id']}").json()
+    _succeeded(job)
+    print(f"2 hours of 720p over HTTP: no process of the server passed {_peak_memory(server):.0f} MB")
+
+
 GROUPS: list[Callable[[Clips, Server], None]] = [
     uploads,
     other_footage,
@@ -183,6 +192,7 @@ GROUPS: list[Callable[[Clips, Server], None]] = [
     exports,
     training,
     lengths,
+    long_upload,
 ]
 
 

@@ -1,5 +1,6 @@
 """Names for the arrays that the method passes around, and the time axis that they share."""
 
+from collections.abc import Callable
 from typing import Any
 
 import cv2
@@ -15,6 +16,7 @@ Indices = NDArray[np.integer[Any]]
 
 STEP_RATE = 25
 """Features of any frame rate are put on steps of this rate. Step k lasts from k / 25 to (k + 1) / 25 seconds."""
+PIECE_ROWS = 10_000
 
 
 def runs(flags: Flags) -> list[tuple[int, int]]:
@@ -38,3 +40,17 @@ def log_sum(values: Floats, *, axis: int = -1) -> Floats:
     peak = values.max(axis=axis, keepdims=True)
     total: Floats = np.log(np.exp(values - peak).sum(axis=axis)) + peak.squeeze(axis)
     return total
+
+
+def padded_to(values: NDArray[Any], length: int) -> NDArray[Any]:
+    """Cut short, or lengthened with zeros, along the first axis."""
+    return np.concatenate([values[:length], np.zeros((max(0, length - len(values)), *values.shape[1:]), values.dtype)])
+
+
+def in_pieces(compute: Callable[[slice], Floats], length: int, *, margin: int) -> Floats:
+    """What `compute` would give for all `length` rows, in less memory. No row may draw on one beyond `margin`."""
+    pieces = []
+    for start in range(0, max(1, length), PIECE_ROWS):
+        first = max(0, start - margin)
+        pieces.append(compute(slice(first, start + PIECE_ROWS + margin))[start - first :][:PIECE_ROWS])
+    return np.concatenate(pieces) if pieces[1:] else pieces[0]

@@ -15,7 +15,7 @@ BLOCK_STEPS = 30
 """About as long as a person surely either speaks or does not."""
 PIECE_STEPS = 100 * BLOCK_STEPS
 """Long tracks are scored in pieces, to keep memory flat."""
-HEARD_EVIDENCE = 5.0
+HEARD_EVIDENCE = 12.0
 """The log-likelihood ratio at which a person is as likely as not ever to be heard."""
 UNHEARD_TRUST = 0.1
 """How much the motion of lips that never match the sound still speaks for them."""

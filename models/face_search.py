@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from models.arrays import STEP_RATE, Flags, Floats
+from models.arrays import STEP_RATE, Flags, Floats, padded_to
 from models.evidence import Evidence, Lips, weigh
 from models.features import PaperFeatures
 from models.following import FaceTrack
@@ -15,13 +15,13 @@ from models.scorer import Scorer
 from models.sound import Sound, rows_at_steps
 from models.steps import step_at, step_count, to_steps
 from models.timeline import Peak, Presence, Timeline
-from models.turns import follow_floor
+from models.turns import Hearing, follow_floor
 from models.windowing import Span, window_spans
 
 PIECE_STEPS = 60 * STEP_RATE
 OVERLAP_STEPS = 5 * STEP_RATE
 """A long shot is decided in pieces, each with this much of its neighbours, to keep memory flat."""
-DOUBT = 0.1
+DOUBT = 0.05
 """How much a window's own evidence counts again beside the turns. It decides where those leave doubt."""
 
 
@@ -60,11 +60,19 @@ def search_faces(
         for group in _stays(sightings, people, rate=rate)
     ]
     speech = rows_at_steps(scorer.features.speech(sound), steps)
+    hearing = Hearing(speech, *padded_to(sound.voices, steps).T)
     cut_steps = [step_at(cut / rate) for cut in cuts]
     offscreen = np.ones(steps, np.float32)
     for start, end in pairwise([0, *cut_steps, steps]):
         for first in range(start, end, PIECE_STEPS):
-            _decide(stays, speech, offscreen, shot=(start, end), piece=(first, min(end, first + PIECE_STEPS)))
+            _decide(
+                stays,
+                hearing,
+                offscreen,
+                shot=(start, end),
+                piece=(first, min(end, first + PIECE_STEPS)),
+                mismatch=scorer.mismatch,
+            )
     spans = window_spans(window=window, seconds=seconds, cuts=cut_steps)
     return Timeline(
         seconds=seconds,
@@ -122,7 +130,13 @@ def _join(
 
 
 def _decide(
-    stays: Sequence[_Weighed], speech: Flags, offscreen: Floats, *, shot: tuple[int, int], piece: tuple[int, int]
+    stays: Sequence[_Weighed],
+    hearing: Hearing,
+    offscreen: Floats,
+    *,
+    shot: tuple[int, int],
+    piece: tuple[int, int],
+    mismatch: float,
 ) -> None:
     """Fill in `offscreen` and each presence's `speaking` for the steps of `piece`."""
     start, end = max(shot[0], piece[0] - OVERLAP_STEPS), min(shot[1], piece[1] + OVERLAP_STEPS)
@@ -135,7 +149,7 @@ def _decide(
         own = stay.presence.during(start, end)
         synchrony[rows, column], motion[rows, column] = stay.synchrony[own], stay.motion[own]
         face_heights[rows, column] = stay.presence.places[own, -1]
-    floor = follow_floor(synchrony, motion, face_heights=face_heights, speech=speech[start:end])
+    floor = follow_floor(synchrony, motion, hearing.during(start, end), face_heights=face_heights, mismatch=mismatch)
     offscreen[slice(*piece)] = floor.offscreen[piece[0] - start : piece[1] - start]
     for column, stay in enumerate(here):
         presence = stay.presence
@@ -145,7 +159,7 @@ def _decide(
             presence.leading[own], presence.speaking[own] = floor.leading[rows, column], floor.speaking[rows, column]
 
 
-def _peaks(stays: Sequence[_Weighed], spans: Sequence[Span], speech: Flags) -> Iterator[Peak | None]:
+def _peaks(stays: Sequence[_Weighed], spans: Sequence[Span], speech: Flags) -> Iterator[list[Peak]]:
     waiting = sorted(stays, key=lambda stay: -stay.presence.first_step)
     here: list[_Weighed] = []
     for span in spans:
@@ -153,7 +167,7 @@ def _peaks(stays: Sequence[_Weighed], spans: Sequence[Span], speech: Flags) -> I
             here.append(waiting.pop())
         here = [stay for stay in here if stay.presence.end_step > span.central[0]]
         ranked = [_peak(stay, span, speech) for stay in here]
-        yield max(ranked, key=lambda pair: pair[0])[1] if ranked else None
+        yield [peak for _, peak in sorted(ranked, key=lambda pair: -pair[0])]
 
 
 def _peak(stay: _Weighed, span: Span, speech: Flags) -> tuple[float, Peak]:

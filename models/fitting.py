@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 
 from models.arrays import Flags, Floats, smooth
+from models.canonical import Moments, canonical_pairs, held_out_share
 from models.examples import Example
-from models.features import LearnedFeatures, PaperFeatures, flow_difference, lagged_bands, lip_shapes, log_energy
+from models.features import LearnedFeatures, PaperFeatures, audio_inputs, flow_difference, log_energy, visual_inputs
 from models.mixture import Mixture, rounded
 from models.scorer import EXTENT, Cue, Scorer
 from models.sound import rows_at_steps
@@ -21,10 +23,11 @@ COMPONENTS = 2
 LEAST_RESTING_STEPS = 25
 REST_BELOW_SPEECH = 2.0
 """For clips with no pauses: about how much less activity the shipped model's resting mouths have."""
-AUDIO_RIDGE, VISUAL_RIDGE = 0.2, 0.5
+FOLDS = 4
+FOLD_STEPS = 75
 # Studio clips can't show how often real footage misleads, so these were set on conversations; see `Cue`.
-SYNCHRONY_ASTRAY, SYNCHRONY_WEIGHT = 0.35, 0.65
-MOTION_ASTRAY, MOTION_MIMICKED, MOTION_WEIGHT = 0.01, 0.4, 0.07
+SYNCHRONY_ASTRAY = 0.3
+MOTION_ASTRAY, MOTION_MIMICKED, MOTION_WEIGHT = 0.001, 0.4, 0.08
 
 
 @dataclass(frozen=True)
@@ -33,10 +36,14 @@ class Place:
 
     mouth: Callable[[Example], Floats]
     pairs: int
+    detailed: bool
+    weight: float
+    """Of each pair's synchrony."""
 
 
-AT_FACE = Place(lambda example: example.at_face, pairs=3)
-ON_GRID = Place(lambda example: example.on_grid[:, :, 0], pairs=1)
+AT_FACE = Place(lambda example: example.at_face, pairs=6, detailed=True, weight=0.23)
+# Among thousands of points, detail finds chance matches, and takes half as long again.
+ON_GRID = Place(lambda example: example.on_grid[:, :, 0], pairs=1, detailed=False, weight=0.8)
 
 
 @dataclass(frozen=True)
@@ -72,10 +79,10 @@ def fit_paper(examples: Sequence[Example], place: Place) -> Fitted:
 
 
 def fit_default(examples: Sequence[Example], place: Place) -> Fitted:
-    features = _learn_features(examples, place)
+    features, held_up = _learn_features(examples, place)
     audio = _gather(examples, lambda e: rows_at_steps(features.audio(e.sound), len(e.speech)))
-    visual = _gather(examples, lambda e: features.visual(place.mouth(e))[0])
-    activity = _gather(examples, lambda e: features.visual(place.mouth(e))[1])
+    seen = _gather(examples, lambda e: np.column_stack(features.visual(place.mouth(e))))
+    visual, activity = seen[:, :-1], seen[:, -1]
     speech, resting = _gather(examples, lambda e: e.speech), _gather(examples, resting_steps)
     samples = np.stack([audio, visual], axis=-1).clip(-EXTENT, EXTENT)
     synchrony = []
@@ -85,9 +92,9 @@ def fit_default(examples: Sequence[Example], place: Place) -> Fitted:
             Cue(
                 speaking=speaking,
                 other=speaking.independent(),
-                astray=SYNCHRONY_ASTRAY,
+                astray=round(1 - (1 - SYNCHRONY_ASTRAY) * float(held_up[pair]), 3),
                 mimicked=0,
-                weight=SYNCHRONY_WEIGHT,
+                weight=place.weight,
             )
         )
     at_rest = activity[resting] if resting.sum() >= LEAST_RESTING_STEPS else activity[speech] - REST_BELOW_SPEECH
@@ -116,39 +123,29 @@ def _best_threshold(energy: Floats, speech: Flags) -> float:
     return float(min(candidates, key=lambda threshold: np.sum((energy > threshold) != speech)))
 
 
-def _learn_features(examples: Sequence[Example], place: Place) -> LearnedFeatures:
-    """Regularised canonical correlation. A talker with many clips counts for more, but not in proportion."""
-    scales = _gather(examples, lambda e: lip_shapes(place.mouth(e))).std(axis=0) + 1e-6
+def _learn_features(examples: Sequence[Example], place: Place) -> tuple[LearnedFeatures, Floats]:
+    """The features, and how much of each pair's correlation holds on speech that it was not learned from."""
+    scales = _gather(examples, lambda e: visual_inputs(place.mouth(e), detailed=place.detailed)).std(axis=0) + 1e-6
     speech_of = Counter[str]()
     for example in examples:
         speech_of[example.talker] += int(example.speech.sum())
-    moments, total = np.zeros(()), 0.0
+    folds = [Moments() for _ in range(FOLDS)]
+    turn = cycle(folds)
     for example in examples:
-        audio = np.hstack([rows_at_steps(bands, len(example.speech)) for bands in lagged_bands(example.sound)])
-        visual = 2 * np.tanh(lip_shapes(place.mouth(example)) / scales / 2)
+        heard = audio_inputs(example.sound.power, detailed=place.detailed)
+        audio = np.hstack([rows_at_steps(bands, len(example.speech)) for bands in heard])
+        visual = 2 * np.tanh(visual_inputs(place.mouth(example), detailed=place.detailed) / scales / 2)
         both = np.hstack([audio, visual], dtype=np.float64)[example.visible & example.speech]
-        share = (speech_of[example.talker] + 1) ** -0.5
-        moments, total = moments + share * both.T @ both, total + share * len(both)
-    moments = moments / total + 1e-9 * np.eye(len(moments))
-    heard, seen = slice(0, -len(scales)), slice(-len(scales), None)
-    to_audio, to_visual = _whitener(moments[heard, heard], AUDIO_RIDGE), _whitener(moments[seen, seen], VISUAL_RIDGE)
-    left, _, right = np.linalg.svd(to_audio.T @ moments[heard, seen] @ to_visual)
-    audio_weights = _unit_variance(to_audio @ left[:, : place.pairs], moments[heard, heard])
-    visual_weights = _unit_variance(to_visual @ right[: place.pairs].T, moments[seen, seen])
+        for start in range(0, len(both), FOLD_STEPS):
+            # A talker with many clips counts for more, but not in proportion.
+            next(turn).add(both[start : start + FOLD_STEPS], weight=(speech_of[example.talker] + 1) ** -0.5)
+    shape = {"visual_inputs": len(scales), "pairs": place.pairs}
+    audio_weights, visual_weights = canonical_pairs(sum(folds, Moments()), **shape)
     opening_is_positive = np.where(visual_weights[0] < 0, -1, 1)
-    return LearnedFeatures(
+    features = LearnedFeatures(
+        detailed=place.detailed,
         audio_weights=rounded(audio_weights * opening_is_positive),
         visual_scales=rounded(scales, 9),
         visual_weights=rounded(visual_weights * opening_is_positive),
     )
-
-
-def _whitener(covariance: Floats, ridge: float) -> Floats:
-    variances, directions = np.linalg.eigh(covariance + ridge * np.diag(np.diag(covariance)))
-    whitener: Floats = directions / np.sqrt(variances)
-    return whitener
-
-
-def _unit_variance(weights: Floats, covariance: Floats) -> Floats:
-    scaled: Floats = weights / np.sqrt(np.diag(weights.T @ covariance @ weights))
-    return scaled
+    return features, held_out_share(folds, **shape)

@@ -70,14 +70,14 @@ def search_frame(
         offscreen[choice.block.start : choice.block.end] = choice.offscreen
     spans = window_spans(window=window, seconds=seconds, cuts=[step_at(cut / rate) for cut in mapper.cuts])
     starts = [block.start for block in blocks]
-    peaks: list[Peak | None] = []
+    peaks: list[list[Peak]] = []
     for span, ratios in zip(spans, window_maps(blocks, (span.steps for span in spans), shape=shape), strict=True):
         index = bisect_right(starts, sum(span.central) // 2) - 1
         if index < 0 or blocks[index].end <= span.central[0] or np.ptp(ratios) == 0:
-            peaks.append(None)
+            peaks.append([])
             continue
         choice, (x, y) = choices[index], places[index].tolist()
-        peaks.append(Peak(people[index], x, y, float(ratios[choice.row, choice.column]), choice.probability))
+        peaks.append([Peak(people[index], x, y, float(ratios[choice.row, choice.column]), choice.probability)])
     return Timeline(
         seconds=seconds,
         cuts=[cut / rate for cut in mapper.cuts],

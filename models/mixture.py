@@ -62,10 +62,11 @@ class Mixture(Frozen):
     def log_density(self, points: Floats) -> Floats:
         """(..., dimensions) to (...)."""
         covariances = np.array(self.covariances)
-        apart = points[..., None, :] - np.array(self.means)
-        squares = np.einsum("...ki,kij,...kj->...k", apart, np.linalg.inv(covariances), apart)
+        flat = points.reshape(-1, self.dimensions).T
+        apart = flat - np.array(self.means)[:, :, None]
+        squares = (np.linalg.inv(covariances) @ apart * apart).sum(axis=1)
         scales = np.log(self.weights) - 0.5 * np.linalg.slogdet(2 * np.pi * covariances)[1]
-        return log_sum(scales - 0.5 * squares)
+        return log_sum(scales[:, None] - 0.5 * squares, axis=0).reshape(points.shape[:-1])
 
     def independent(self) -> "Mixture":
         """The product of a two-dimensional mixture's marginals: the same sound and motion, unrelated."""

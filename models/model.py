@@ -28,12 +28,12 @@ class Model(Frozen):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        for scorer, inputs in (self.at_faces, lips.FEATURES), (self.on_grid, grid.FEATURES):
+        for scorer, changes in (self.at_faces, lips.FEATURES), (self.on_grid, grid.FEATURES):
             features = scorer.features
             if isinstance(features, LearnedFeatures) != (self.recipe == "default"):
                 raise ValueError("the kind of features must match the recipe")
-            if isinstance(features, LearnedFeatures) and len(features.visual_scales) != inputs:
-                raise ValueError(f"visual_scales must have {inputs} numbers")
+            if isinstance(features, LearnedFeatures) and features.changes != changes:
+                raise ValueError(f"visual_scales must have {changes} numbers")
         return self
 
     @classmethod

@@ -17,6 +17,7 @@ BINS = 129
 EXTENT = 4.0
 """The tables cover this many standard deviations either way. Outliers count as that far."""
 AXIS = np.linspace(-EXTENT, EXTENT, BINS)
+PLANE = np.stack(np.meshgrid(AXIS, AXIS, indexing="ij"), axis=-1)
 SILENT = BINS
 """The audio bin of silence, which is no evidence."""
 
@@ -92,9 +93,19 @@ class Scorer(Frozen):
         return np.asarray(reduce(np.add, ratios))
 
     @cached_property
+    def mismatch(self) -> float:
+        """How much synchrony counts, on average, against a step of a mouth that is not heard."""
+        points = PLANE[::4, ::4]
+        densities = [cue.other.log_density(points) for cue in self.synchrony]
+        ratios = [
+            np.average(cue.log_ratio(points), weights=np.exp(logs - logs.max()))
+            for cue, logs in zip(self.synchrony, densities, strict=True)
+        ]
+        return -float(sum(ratios))
+
+    @cached_property
     def _synchrony_tables(self) -> list[Floats]:
-        points = np.stack(np.meshgrid(AXIS, AXIS, indexing="ij"), axis=-1)
-        return [np.pad(cue.log_ratio(points), ((0, 1), (0, 0))).ravel() for cue in self.synchrony]
+        return [np.pad(cue.log_ratio(PLANE), ((0, 1), (0, 0))).ravel() for cue in self.synchrony]
 
     @cached_property
     def _motion_table(self) -> Floats:

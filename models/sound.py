@@ -10,16 +10,19 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from models import voice
-from models.arrays import STEP_RATE, Flags, Floats, Indices, runs
+from models.arrays import STEP_RATE, Flags, Floats, Indices, padded_to, runs
+from models.networks import Network
+from models.overlap import hear_voices
 
 SAMPLE_RATE = 16000
 ROWS_PER_STEP = 2
 """Sound is kept twice as finely as motion, so that an offset can be half a step."""
 ROW_RATE = STEP_RATE * ROWS_PER_STEP
 HOP = SAMPLE_RATE // ROW_RATE
+STEP = HOP * ROWS_PER_STEP
 SPAN = 2 * HOP
 BANDS = 8
-UNIT = math.lcm(HOP, voice.BLOCK)
+UNIT = math.lcm(STEP, voice.BLOCK)
 STRETCH = 50 * UNIT
 """Samples analysed at a time: 8 s."""
 LOUDEST = 16.0
@@ -52,6 +55,8 @@ class Sound:
     """(rows, BANDS). A full-scale tone has about 0.4."""
     voice: Floats
     """(rows,) probabilities."""
+    voices: Floats
+    """(steps, 2) probabilities: that the voice is two at once, and that it is a new one."""
     seconds: float
 
     def speech(self) -> Flags:
@@ -72,14 +77,13 @@ def rows_of(steps: Indices, offset: Indices | int = 0) -> Indices:
 
 def rows_at_steps(rows: NDArray[Any], steps: int) -> NDArray[Any]:
     """The row in the middle of each of `steps` steps, and zeros once the sound has ended."""
-    middles = rows[1::ROWS_PER_STEP][:steps]
-    return np.concatenate([middles, np.zeros((steps - len(middles), *rows.shape[1:]), rows.dtype)])
+    return padded_to(rows[1::ROWS_PER_STEP], steps)
 
 
-def analyse(chunks: Iterable[Floats]) -> Sound:
+def analyse(chunks: Iterable[Floats], overlap_detector: Network | None = None) -> Sound:
     """One causal pass over mono chunks of any length at SAMPLE_RATE."""
     detect_voice = voice.VoiceDetector()
-    powers, voices = [], []
+    powers, blocks, voices = [], [], []
     tail: Floats = np.zeros(HOP, np.float32)
     samples = 0
     for stretch in _stretches(chunks):
@@ -88,12 +92,15 @@ def analyse(chunks: Iterable[Floats]) -> Sound:
         whole = np.pad(np.nan_to_num(stretch).clip(-LOUDEST, LOUDEST), (0, padding))
         spectra = np.fft.rfft(sliding_window_view(np.concatenate([tail, whole]), SPAN)[::HOP] * _TAPER)
         powers.append((spectra.real**2 + spectra.imag**2) @ _MEL_BANDS)
-        voices.append(detect_voice(whole))
+        blocks.append(detect_voice(whole))
+        voices.append(hear_voices(overlap_detector if blocks[-1].max() > FAINT_VOICE else None, whole, step=STEP))
         tail = whole[-HOP:]
     rows = max(ROWS_PER_STEP, samples // HOP)
-    blocks = np.concatenate(voices)
-    at_rows = np.interp(np.arange(rows) * HOP, (np.arange(len(blocks)) + 0.5) * voice.BLOCK, blocks)
-    return Sound(np.concatenate(powers)[:rows], at_rows.astype(np.float32), samples / SAMPLE_RATE)
+    in_blocks = np.concatenate(blocks)
+    at_rows = np.interp(np.arange(rows) * HOP, (np.arange(len(in_blocks)) + 0.5) * voice.BLOCK, in_blocks)
+    return Sound(
+        np.concatenate(powers)[:rows], at_rows.astype(np.float32), np.concatenate(voices), samples / SAMPLE_RATE
+    )
 
 
 def _stretches(chunks: Iterable[Floats]) -> Iterator[Floats]:

@@ -76,7 +76,7 @@ def summarise(
         speakers=speakers,
         tracks=_tracks(timeline.presences, ids, pixels),
         segments=[_segment(stretch, ids, pixels) for stretch in stretches],
-        windows=[_window(span, peak, cover, ids, pixels) for span, peak in zip(spans, timeline.peaks, strict=True)],
+        windows=[_window(span, own, cover, ids, pixels) for span, own in zip(spans, timeline.peaks, strict=True)],
         warnings=list(warnings),
     )
 
@@ -138,17 +138,20 @@ class _Cover:
             (self.visible if stretch.presence else self.offscreen)[stretch.start : stretch.end] = True
 
 
-def _window(span: Span, peak: Peak | None, cover: _Cover, ids: dict[int, str], pixels: _Pixels) -> Window:
+def _window(span: Span, peaks: Sequence[Peak], cover: _Cover, ids: dict[int, str], pixels: _Pixels) -> Window:
     central = slice(*span.central)
     visible, offscreen = cover.visible[central], cover.offscreen[central]
     heard = float(
         np.mean(cover.timeline.speech[central] if cover.timeline.silence_by_majority else visible | offscreen)
     )
+    peak = peaks[0] if peaks else None
+    # The best peak may be that of someone who never holds the floor, and so is no speaker.
+    speakers_peak = next((one for one in peaks if one.person in ids), None)
     state: State
     if heard <= 0.5:
         state, confidence = "silence", 1 - heard
-    elif peak and peak.person in ids and visible.sum() >= offscreen.sum():
-        state, confidence = "speech", peak.probability
+    elif speakers_peak and visible.sum() >= offscreen.sum():
+        peak, state, confidence = speakers_peak, "speech", speakers_peak.probability
     else:
         state, confidence = "offscreen", float(cover.timeline.offscreen[central].mean())
     x, y = pixels.point(peak.x, peak.y) if peak else (None, None)

@@ -30,7 +30,7 @@ class Presence:
 
 @dataclass(frozen=True)
 class Peak:
-    """The argmax of one window's likelihood map."""
+    """A peak of one window's likelihood map."""
 
     person: int
     x: float
@@ -49,8 +49,8 @@ class Timeline:
     offscreen: Floats
     """For each step, the probability that a voice in it matches no visible mouth."""
     presences: list[Presence]
-    peaks: list[Peak | None]
-    """One for each window."""
+    peaks: list[list[Peak]]
+    """For each window, the best first."""
     offset: Offset | None
     own_offsets: dict[int, Offset]
     silence_by_majority: bool

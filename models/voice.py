@@ -1,14 +1,13 @@
 """Telling a voice from music, hum and noise, with Silero VAD."""
 
-import os
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from models.arrays import Floats
+from models.networks import Network, open_network
 
 WEIGHTS = Path(__file__).with_name("silero") / "silero_vad_16k_sequence.onnx"
 BLOCK = 512
@@ -19,16 +18,8 @@ MOST_GAIN = 300.0
 
 
 @cache
-def load_network() -> Any:
-    # Unless told so before it is imported, ONNX Runtime reports its use to its makers.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(WEIGHTS, options, providers=["CPUExecutionProvider"])
+def load_network() -> Network:
+    return open_network(WEIGHTS)
 
 
 class VoiceDetector:

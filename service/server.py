@@ -15,9 +15,9 @@ from models.errors import LipspotError
 from service.app import create_app
 from service.guard import is_loopback
 from worker.jobs.backend import Backend
-from worker.jobs.memory import share_heaps
 from worker.jobs.supervisor import supervised
 from worker.limits import Limits
+from worker.memory import share_heaps
 from worker.settings import Settings
 
 log = logging.getLogger(__name__)

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from benchmarks.cluster import LIPSPOT
+from models import voice
 from tests.needs import ROOT
 
 EXAMPLES = ROOT / "examples"
@@ -63,6 +64,8 @@ def test_results_never_replace_each_other(tmp_path):
         ([CLIP], {"LIPSPOT_MAX_SECONDS": "2"}, "[too_long]"),
         ([CLIP], {"LIPSPOT_MAX_SECONDS": "soon"}, "LIPSPOT_MAX_SECONDS"),
         ([CLIP], {"LIPSPOT_FACE_MODEL": str(ROOT / "README.md")}, "[no_face_model]"),
+        ([CLIP], {"LIPSPOT_OVERLAP_MODEL": str(ROOT / "README.md")}, "[no_overlap_model]"),
+        ([CLIP], {"LIPSPOT_OVERLAP_MODEL": str(voice.WEIGHTS)}, "[no_overlap_model]"),
     ],
 )
 def test_a_refusal_names_its_cause(arguments, environment, words):

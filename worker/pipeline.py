@@ -29,6 +29,8 @@ from models.windowing import window_span
 from worker.faces import face_detector
 from worker.limits import Limits
 from worker.media.probe import Media
+from worker.memory import give_back_memory
+from worker.overlap import overlap_detector
 from worker.picture import View
 from worker.sound import listen
 from worker.threads import in_background, use_one_thread
@@ -66,6 +68,7 @@ def localize(
     request = _Request(media, model, audio_track, window, limits, progress, warnings=[])
     view = View.for_faces(media) if search == "auto" else View.for_grid(media)
     timeline, tracks = (_around_faces if search == "auto" else _over_the_frame)(request, view)
+    give_back_memory()
     video = Video(width=media.width, height=media.height, duration=round(timeline.seconds, 3), fps=round(media.fps, 3))
     return summarise(
         timeline,
@@ -104,8 +107,9 @@ def warm_up() -> None:
     """Load the detectors, so that the first job is as quick as the rest."""
     use_one_thread()
     voice.load_network()
-    with suppress(LipspotError):  # The jobs that need faces will say what is missing.
-        face_detector()
+    for load in face_detector, overlap_detector:
+        with suppress(LipspotError):  # The jobs that need it will say what is missing.
+            load()
 
 
 def _around_faces(request: _Request, view: View) -> tuple[Timeline, list[int]]:
@@ -113,7 +117,14 @@ def _around_faces(request: _Request, view: View) -> tuple[Timeline, list[int]]:
     tracker = FaceTracker(face_detector(), rate=view.rate)
     with (
         in_background(
-            lambda tick: listen(media, audio_track=request.audio_track, limits=limits, warnings=warnings, tick=tick)
+            lambda tick: listen(
+                media,
+                audio_track=request.audio_track,
+                overlap_detector=overlap_detector(),
+                limits=limits,
+                warnings=warnings,
+                tick=tick,
+            )
         ) as hearing,
         closing(view.frames(media, limits=limits, warnings=warnings, progress=request.progress)) as frames,
     ):
@@ -124,6 +135,7 @@ def _around_faces(request: _Request, view: View) -> tuple[Timeline, list[int]]:
     sightings = tracker.finish()
     if not sightings:
         warnings.append(NO_FACE_WARNING)
+    give_back_memory()
     timeline = search_faces(
         request.model.at_faces,
         sound,

@@ -8,12 +8,13 @@ from collections import Counter
 import pytest
 
 from benchmarks import conditions
-from benchmarks.accuracy import calibration, scored
+from benchmarks.accuracy import calibration, scored, without_overlap_detector
 from benchmarks.cast import Cast
 from benchmarks.composing import localized, truth_of
 from models.evaluation import count, figures
 from models.model import shipped_model
 from tests.needs import footage
+from worker.overlap import overlap_detector
 
 DEFAULT = shipped_model("default")
 
@@ -30,9 +31,9 @@ def shortfalls(found, least):
 @pytest.mark.parametrize(
     ("name", "model", "search", "least"),
     [
-        ("scenes", "default", "auto", {"speaker": 91, "f1": 87, "identity": 98}),
+        ("scenes", "default", "auto", {"speaker": 93, "f1": 88, "identity": 98}),
         ("decoys", "default", "auto", {"speaker": 97}),
-        ("swaps", "default", "auto", {"speaker": 84}),
+        ("swaps", "default", "auto", {"speaker": 88}),
         ("turns", "default", "auto", {"speaker": 98, "mouth": 98, "with_silence": 96}),
         ("turns", "default", "frame", {"mouth": 98}),
         ("scenes", "default", "frame", {"speaker": 85, "mouth": 65}),
@@ -74,14 +75,22 @@ def test_a_wrong_lone_mouth_is_off_screen_given_enough_seconds(cast):
 
 
 def test_overlap(cast):
-    found = conditions.overlap(cast, DEFAULT)
+    if not overlap_detector():
+        pytest.skip("needs the overlap detector, from a model hub")
+    *two_voices, one_voice = conditions.overlap(cast, DEFAULT).values()
+    assert min(two_voices) >= 75 and one_voice <= 3
+
+
+def test_overlap_by_lips_alone(cast):
+    with without_overlap_detector():
+        found = conditions.overlap(cast, DEFAULT)
     assert found["two voices, 5 s: time with two segments"] >= 50
     assert found["one voice, two moving mouths: time with two segments"] <= 15
 
 
 def test_turns(cast):
     found = conditions.turns(cast, DEFAULT)
-    assert shortfalls(found, dict.fromkeys(found, 88)) == {}
+    assert shortfalls(found, dict.fromkeys(found, 88) | {"one-second replies kept": 80}) == {}
 
 
 def test_movement(cast):

@@ -49,6 +49,7 @@ SPEAKING = "at_faces", "synchrony", 0, "speaking"
         ([*SPEAKING, "covariances", 0], [[1, 2], [2, 1]]),
         (["at_faces", "features", "audio_weights"], [[1.0, 2.0, 3.0]]),
         (["on_grid", "features", "visual_scales", 0], 0),
+        (["on_grid", "features", "detailed"], True),
         (["on_grid", "synchrony"], []),
     ],
 )
@@ -72,3 +73,4 @@ def test_a_changed_file_is_refused_or_scores_finitely(path, value):
     seen = scorer.see(random.normal(0, 0.02, (25, lips.FEATURES)).astype(np.float32))
     heard = scorer.hear(analyse([random.normal(0, 0.1, 16000)]))
     assert np.isfinite(scorer.synchrony_at(heard.at(np.arange(25), np.array([0])), seen.bins) + seen.motion).all()
+    assert np.isfinite(scorer.mismatch)

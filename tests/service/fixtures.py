@@ -9,7 +9,7 @@ import psutil
 import pytest
 from fastapi.testclient import TestClient
 
-from benchmarks.cluster import Cluster, eventually, new_bucket_folder, new_postgres_database
+from benchmarks.cluster import DETECTOR_FILES, Cluster, eventually, new_bucket_folder, new_postgres_database
 from examples.synthetic import Scene, Talker, Turn
 from service.app import create_app
 from tests.needs import ROOT, need
@@ -81,7 +81,7 @@ class Api(TestClient):
 def open_api(tmp_path, monkeypatch):
     """Opens an `Api` with the given settings and limits."""
     for name in os.environ:
-        if name.startswith(("LIPSPOT_", "AWS_")) and not name.startswith(("LIPSPOT_TEST_", "LIPSPOT_FACE_MODEL")):
+        if name.startswith(("LIPSPOT_", "AWS_")) and not name.startswith(("LIPSPOT_TEST_", *DETECTOR_FILES)):
             monkeypatch.delenv(name)
     with ExitStack() as stack:
 

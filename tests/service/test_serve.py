@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from benchmarks.cluster import LIPSPOT, eventually, is_alive
+from benchmarks.cluster import DETECTOR_FILES, LIPSPOT, eventually, is_alive
 from tests.service.fixtures import files_in, localize
 
 HEAD = b"POST /localize HTTP/1.1\r\nHost: localhost\r\nContent-Type: multipart/form-data; boundary=cut\r\n%b\r\n\r\n"
@@ -94,6 +94,7 @@ def test_no_library_sets_up_telemetry(cluster):
     home = cluster.folder / "home"
     home.mkdir()
     cluster.environment.pop("ORT_DISABLE_TELEMETRY", None)
-    cluster.environment |= {"HOME": str(home), "XDG_CACHE_HOME": str(home), "LIPSPOT_FACE_MODEL": str(home / "none")}
+    cluster.environment |= {"HOME": str(home), "XDG_CACHE_HOME": str(home)}
+    cluster.environment |= dict.fromkeys(DETECTOR_FILES, str(home / "none"))
     cluster.serve(workers=1).wait_for_workers(1)
     assert files_in(home) == []  # ONNX Runtime would keep a device id here.

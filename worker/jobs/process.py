@@ -15,7 +15,7 @@ from worker.jobs.attempt import Attempt
 from worker.jobs.backend import Backend
 from worker.jobs.faults import DATABASE_ERRORS, explain
 from worker.jobs.housekeeping import housekeeping
-from worker.jobs.memory import share_heaps
+from worker.memory import share_heaps
 from worker.pipeline import warm_up
 
 log = logging.getLogger(__name__)
