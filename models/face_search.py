@@ -60,7 +60,7 @@ def search_faces(
         for group in _stays(sightings, people, rate=rate)
     ]
     speech = rows_at_steps(scorer.features.speech(sound), steps)
-    hearing = Hearing(speech, *padded_to(sound.voices, steps).T)
+    hearing = Hearing(speech, *padded_to(sound.turn_cues, steps).T)
     cut_steps = [step_at(cut / rate) for cut in cuts]
     offscreen = np.ones(steps, np.float32)
     for start, end in pairwise([0, *cut_steps, steps]):

@@ -33,7 +33,7 @@ class Model(Frozen):
             if isinstance(features, LearnedFeatures) != (self.recipe == "default"):
                 raise ValueError("the kind of features must match the recipe")
             if isinstance(features, LearnedFeatures) and features.changes != changes:
-                raise ValueError(f"visual_scales must have {changes} numbers")
+                raise ValueError("visual_scales must have a number for each visual input")
         return self
 
     @classmethod

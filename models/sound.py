@@ -55,7 +55,7 @@ class Sound:
     """(rows, BANDS). A full-scale tone has about 0.4."""
     voice: Floats
     """(rows,) probabilities."""
-    voices: Floats
+    turn_cues: Floats
     """(steps, 2) probabilities: that the voice is two at once, and that it is a new one."""
     seconds: float
 
@@ -83,7 +83,7 @@ def rows_at_steps(rows: NDArray[Any], steps: int) -> NDArray[Any]:
 def analyse(chunks: Iterable[Floats], overlap_detector: Network | None = None) -> Sound:
     """One causal pass over mono chunks of any length at SAMPLE_RATE."""
     detect_voice = voice.VoiceDetector()
-    powers, blocks, voices = [], [], []
+    powers, blocks, cues = [], [], []
     tail: Floats = np.zeros(HOP, np.float32)
     samples = 0
     for stretch in _stretches(chunks):
@@ -93,14 +93,12 @@ def analyse(chunks: Iterable[Floats], overlap_detector: Network | None = None) -
         spectra = np.fft.rfft(sliding_window_view(np.concatenate([tail, whole]), SPAN)[::HOP] * _TAPER)
         powers.append((spectra.real**2 + spectra.imag**2) @ _MEL_BANDS)
         blocks.append(detect_voice(whole))
-        voices.append(hear_voices(overlap_detector if blocks[-1].max() > FAINT_VOICE else None, whole, step=STEP))
+        cues.append(hear_voices(overlap_detector if blocks[-1].max() > FAINT_VOICE else None, whole, step=STEP))
         tail = whole[-HOP:]
     rows = max(ROWS_PER_STEP, samples // HOP)
     in_blocks = np.concatenate(blocks)
     at_rows = np.interp(np.arange(rows) * HOP, (np.arange(len(in_blocks)) + 0.5) * voice.BLOCK, in_blocks)
-    return Sound(
-        np.concatenate(powers)[:rows], at_rows.astype(np.float32), np.concatenate(voices), samples / SAMPLE_RATE
-    )
+    return Sound(np.concatenate(powers)[:rows], at_rows.astype(np.float32), np.concatenate(cues), samples / SAMPLE_RATE)
 
 
 def _stretches(chunks: Iterable[Floats]) -> Iterator[Floats]:
